@@ -1,0 +1,42 @@
+// The limits of each compute capability, and the GPUs that have them.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// A limit that is not known. No rule fires on one.
+enum { LIMIT_UNKNOWN = -1 };
+
+// Sizes are bytes.
+typedef struct {
+    const char *name;         // "9.0"
+    const char *architecture; // "Hopper"
+    const char *example;      // a well-known GPU that has it, or NULL
+    int major, minor;
+    int64_t warp_size, max_threads_per_block, max_block[3], max_grid[3];
+    int64_t shared_default, shared_opt_in, shared_per_sm, shared_reserved, shared_unit;
+    int64_t static_shared_arch_specific; // for an `a` target such as sm_90a
+    int64_t constant_bytes;
+    int64_t registers_per_block, registers_per_sm, registers_per_thread, register_unit, warp_granularity;
+    bool registers_per_warp; // allocated for each warp rather than for each block
+    int64_t max_threads_per_sm, max_warps_per_sm, max_blocks_per_sm;
+    int64_t max_cluster, max_cluster_non_portable; // 0: no clusters
+} Device;
+
+typedef struct {
+    const Device *device;
+    bool arch_specific; // sm_90a
+} Target;
+
+typedef struct DeviceDb DeviceDb;
+
+DeviceDb *device_db_new(void);
+void device_db_free(DeviceDb *db);
+// Adds the file's entries, or overrides the fields that they give.
+bool device_db_load(DeviceDb *db, const char *path, GError **error);
+// Appends the Targets that a name stands for: "sm_90a", "9.0", "GTX 295", "all-major".
+bool device_db_resolve(const DeviceDb *db, const char *name, GArray *targets, GError **error);
+void device_db_default_targets(const DeviceDb *db, GArray *targets);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DeviceDb, device_db_free)

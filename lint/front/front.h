@@ -1,0 +1,18 @@
+// Reads a file with libclang and lowers it to the IR.
+#pragma once
+
+#include "lint/ir/ir.h"
+#include "lint/project/job.h"
+#include "lint/report/report.h"
+
+// Keeps what makes the next parse quick.
+typedef struct Front Front;
+
+Front *front_new(void);
+void front_free(Front *front);
+
+// Returns NULL, with an error, for a file that is unreadable, past a limit or not CUDA C++. Lesser parse
+// errors show in the IR. Notes in `report` which files were read and which includes were missing.
+const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Front, front_free)

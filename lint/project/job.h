@@ -1,0 +1,30 @@
+// All that is needed to lint one file with one set of flags.
+#pragma once
+
+#include "device-db/device.h"
+
+// What a project promises of an input, named as in a witness: `batch <= 4096`, `width % 16 == 0`.
+typedef struct {
+    char *input;
+    int64_t min, max, multiple_of;
+} Assumption;
+
+typedef struct {
+    char *path; // absolute
+    GPtrArray
+        *flags;      // char *: for clang, one word each, with absolute paths: -D -U -I -isystem -include -std
+    char *cuda_path; // the toolkit, or NULL for the built-in declarations
+    char *cache_dir; // NULL: keep nothing between runs
+    GArray *targets; // Target; never empty
+    bool default_targets; // the user named none
+    GHashTable *rules;    // the ids of the rules to run, as a set
+    int64_t max_size;
+    GArray *assumptions; // Assumption
+    GHashTable *unsaved; // absolute path -> GBytes: an editor's buffers; may be NULL
+} LintJob;
+
+// A job with no flags, targets or rules yet.
+LintJob *lint_job_new(const char *path);
+void lint_job_free(LintJob *job);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LintJob, lint_job_free)

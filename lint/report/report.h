@@ -1,0 +1,81 @@
+// Findings and launches as data. A report owns everything in it; strings are GLib's.
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Lines and columns count from 1, columns in bytes. The end is exclusive.
+typedef struct {
+    char *file; // absolute
+    int line, column, end_line, end_column;
+} Place;
+
+typedef struct {
+    Place place;
+    char *message;
+} Related;
+
+// Replaces the text at `place`, which is empty for an insertion. Line ends in `text` are LF.
+typedef struct {
+    Place place;
+    char *text;
+} Edit;
+
+typedef enum { SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+
+typedef struct {
+    char *rule;
+    Severity severity;
+    bool is_edge;
+    char *message;
+    char *kernel; // or NULL
+    Place place;
+    GPtrArray *targets; // char *: "9.0"
+    GArray *related;    // Related
+    json_t *witness;    // or NULL
+    char *witness_text; // or NULL
+    char *advice;       // what to write instead, or NULL
+    GArray *edits;      // Edit: one certain fix, or none
+} Finding;
+
+// In order of how little is known.
+typedef enum { LAUNCH_CHECKED, LAUNCH_PARTIAL, LAUNCH_UNREAD } LaunchStatus;
+
+typedef struct {
+    char *target;
+    int64_t blocks, registers; // registers is -1 where unknown
+    int percent;
+    char *limited_by;
+} LaunchOccupancy;
+
+typedef struct {
+    Place place;
+    Place caller; // where a wrapper was given this kernel; its file is NULL otherwise
+    char *kernel;
+    LaunchStatus status;
+    char *reason;                // unless checked
+    char *grid[3], *block[3];    // values or formulas; NULL where not known
+    char *dynamic_shared;        // likewise
+    int64_t static_shared;       // -1 where not known
+    char *largest_size;          // "n <= 2147483392", or NULL
+    int safe, faulty, undecided; // accesses with a known extent
+    int unbounded;               // accesses without one
+    GArray *occupancy;           // LaunchOccupancy; empty unless the block and shared bytes are constant
+} LaunchEntry;
+
+typedef struct {
+    GPtrArray *findings;         // Finding
+    GPtrArray *launches;         // LaunchEntry
+    GPtrArray *files_read;       // char *: absolute, every file that the parse included
+    GPtrArray *missing_includes; // char *: as spelled
+} Report;
+
+Report *report_new(void);
+void report_free(Report *report);
+// Both add an empty record, with its arrays made, and return it to be filled.
+Finding *report_add_finding(Report *report);
+LaunchEntry *report_add_launch(Report *report);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)

@@ -1,0 +1,10 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+file(GLOB suites CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source IN LISTS suites)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source} unit/main.c)
+  target_link_libraries(${name} PRIVATE cudalint-core PkgConfig::CHECK)
+  target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
