@@ -78,4 +78,10 @@ void report_free(Report *report);
 Finding *report_add_finding(Report *report);
 LaunchEntry *report_add_launch(Report *report);
 
+// Orders by file, line and column. A place without a file comes first.
+int place_compare(const Place *a, const Place *b);
+Place place_copy(const Place *place);
+const char *severity_name(Severity severity);
+const char *launch_status_name(LaunchStatus status);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)

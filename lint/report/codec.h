@@ -1,0 +1,17 @@
+// A report as JSON. The packed form, for workers and the cache, is the published one with absolute paths,
+// the files read, and its strings escaped, since JSON cannot hold bytes that are not UTF-8.
+#pragma once
+
+#include "lint/report/paths.h"
+#include "lint/report/report.h"
+
+enum { REPORT_JSON_VERSION = 1 };
+
+json_t *report_pack(const Report *report);
+// Returns NULL for anything that report_pack would not have written.
+Report *report_unpack(const json_t *packed);
+
+// What `--format json` prints: "version", "findings" and "launches", both in the report's order.
+json_t *report_publish(const Report *report, const Paths *paths);
+// Bytes that are not UTF-8 become U+FFFD. Returns NULL for NULL.
+json_t *json_text(const char *text);

@@ -1,0 +1,66 @@
+// Spells absolute paths for people.
+#include "lint/report/paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct Paths {
+    GHashTable *typed; // absolute path -> its spelling
+};
+
+// The front end may know a file by the name that it was given or by the one that symbolic links lead to.
+static void remember(Paths *paths, const char *path, const char *spelling) {
+    char *names[] = {g_canonicalize_filename(path, NULL), realpath(path, NULL)};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (names[i] && !g_hash_table_contains(paths->typed, names[i]))
+            g_hash_table_insert(paths->typed, names[i], g_strdup(spelling));
+        else
+            g_free(names[i]);
+    }
+}
+
+Paths *paths_new(const char *const *arguments) {
+    Paths *paths = g_new0(Paths, 1);
+    paths->typed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (; arguments && *arguments; arguments++)
+        remember(paths, *arguments, strcmp(*arguments, ".") == 0 ? "" : *arguments);
+    remember(paths, ".", "");
+    return paths;
+}
+
+void paths_free(Paths *paths) {
+    g_hash_table_unref(paths->typed);
+    g_free(paths);
+}
+
+char *paths_display(const Paths *paths, const char *file) {
+    const char *spelling = g_hash_table_lookup(paths->typed, file);
+    if (spelling && *spelling)
+        return g_strdup(spelling);
+    g_autofree char *folder = g_strdup(file);
+    for (char *slash = strrchr(folder, '/'); slash; slash = strrchr(folder, '/')) {
+        *slash = '\0';
+        spelling = g_hash_table_lookup(paths->typed, folder);
+        if (spelling)
+            return g_build_filename(spelling, file + (slash - folder) + 1, NULL);
+    }
+    return g_strdup(file);
+}
+
+const char *path_under(const char *folder, const char *file) {
+    size_t length = strlen(folder);
+    while (length > 0 && folder[length - 1] == '/')
+        length--;
+    return strncmp(folder, file, length) == 0 && file[length] == '/' ? file + length + 1 : NULL;
+}
+
+char *path_from(const char *folder, const char *file) {
+    GString *path = g_string_new(NULL);
+    g_autofree char *common = g_strdup(folder);
+    while (!path_under(common, file) && strchr(common, '/')) {
+        *strrchr(common, '/') = '\0';
+        g_string_append(path, "../");
+    }
+    const char *tail = path_under(common, file);
+    return g_string_free(tail ? g_string_append(path, tail) : g_string_assign(path, file), false);
+}

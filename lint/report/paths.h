@@ -1,0 +1,19 @@
+// How files are named to the user: as typed, else from the working folder, else in full.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Paths Paths;
+
+// `arguments` are the files and folders as typed; the list ends with NULL, and may be NULL.
+Paths *paths_new(const char *const *arguments);
+void paths_free(Paths *paths);
+char *paths_display(const Paths *paths, const char *file);
+
+// Both paths are absolute and canonical. Returns the tail of `file`, or NULL if it is not under `folder`.
+const char *path_under(const char *folder, const char *file);
+// Likewise, but climbs with ".." where it must.
+char *path_from(const char *folder, const char *file);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Paths, paths_free)

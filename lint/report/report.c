@@ -1,0 +1,114 @@
+// Makes, compares and frees the records of a report.
+#include "lint/report/report.h"
+
+static void related_clear(void *data) {
+    const Related *related = data;
+    g_free(related->place.file);
+    g_free(related->message);
+}
+
+static void edit_clear(void *data) {
+    const Edit *edit = data;
+    g_free(edit->place.file);
+    g_free(edit->text);
+}
+
+static void occupancy_clear(void *data) {
+    const LaunchOccupancy *occupancy = data;
+    g_free(occupancy->target);
+    g_free(occupancy->limited_by);
+}
+
+static GArray *array_new(unsigned element_size, GDestroyNotify clear) {
+    GArray *array = g_array_new(false, true, element_size);
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+static void finding_free(void *data) {
+    Finding *finding = data;
+    g_free(finding->rule);
+    g_free(finding->message);
+    g_free(finding->kernel);
+    g_free(finding->place.file);
+    g_ptr_array_unref(finding->targets);
+    g_array_unref(finding->related);
+    json_decref(finding->witness);
+    g_free(finding->witness_text);
+    g_free(finding->advice);
+    g_array_unref(finding->edits);
+    g_free(finding);
+}
+
+static void launch_free(void *data) {
+    LaunchEntry *launch = data;
+    g_free(launch->place.file);
+    g_free(launch->caller.file);
+    g_free(launch->kernel);
+    g_free(launch->reason);
+    for (int axis = 0; axis < 3; axis++) {
+        g_free(launch->grid[axis]);
+        g_free(launch->block[axis]);
+    }
+    g_free(launch->dynamic_shared);
+    g_free(launch->largest_size);
+    g_array_unref(launch->occupancy);
+    g_free(launch);
+}
+
+Report *report_new(void) {
+    Report *report = g_new0(Report, 1);
+    report->findings = g_ptr_array_new_with_free_func(finding_free);
+    report->launches = g_ptr_array_new_with_free_func(launch_free);
+    report->files_read = g_ptr_array_new_with_free_func(g_free);
+    report->missing_includes = g_ptr_array_new_with_free_func(g_free);
+    return report;
+}
+
+void report_free(Report *report) {
+    if (!report)
+        return;
+    g_ptr_array_unref(report->findings);
+    g_ptr_array_unref(report->launches);
+    g_ptr_array_unref(report->files_read);
+    g_ptr_array_unref(report->missing_includes);
+    g_free(report);
+}
+
+Finding *report_add_finding(Report *report) {
+    Finding *finding = g_new0(Finding, 1);
+    finding->targets = g_ptr_array_new_with_free_func(g_free);
+    finding->related = array_new(sizeof(Related), related_clear);
+    finding->edits = array_new(sizeof(Edit), edit_clear);
+    g_ptr_array_add(report->findings, finding);
+    return finding;
+}
+
+LaunchEntry *report_add_launch(Report *report) {
+    LaunchEntry *launch = g_new0(LaunchEntry, 1);
+    launch->static_shared = -1;
+    launch->occupancy = array_new(sizeof(LaunchOccupancy), occupancy_clear);
+    g_ptr_array_add(report->launches, launch);
+    return launch;
+}
+
+int place_compare(const Place *a, const Place *b) {
+    const int by_file = g_strcmp0(a->file, b->file);
+    if (by_file)
+        return by_file;
+    return a->line != b->line ? a->line - b->line : a->column - b->column;
+}
+
+Place place_copy(const Place *place) {
+    Place copy = *place;
+    copy.file = g_strdup(place->file);
+    return copy;
+}
+
+const char *severity_name(Severity severity) {
+    return severity == SEVERITY_ERROR ? "error" : "warning";
+}
+
+const char *launch_status_name(LaunchStatus status) {
+    return status == LAUNCH_CHECKED ? "checked" : status == LAUNCH_PARTIAL ? "partial" : "unread";
+}
