@@ -8,3 +8,13 @@ foreach(source IN LISTS suites)
   target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+file(GLOB modules CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(source IN LISTS modules)
+  get_filename_component(module ${source} NAME_WE)
+  string(REPLACE "test_" "e2e_" name ${module})
+  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/e2e/harness.py ${module})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT CUDALINT=${PROJECT_BINARY_DIR}/cudalint
+                                          SKIP_RETURN_CODE 77 LABELS e2e)
+endforeach()
