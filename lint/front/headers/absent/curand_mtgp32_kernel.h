@@ -1,0 +1,1 @@
+// Clang's wrapper includes this header, which a toolkit without cuRAND lacks.

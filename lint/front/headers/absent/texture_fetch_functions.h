@@ -1,0 +1,1 @@
+// Clang's wrapper includes this header, which CUDA 13 no longer has.
