@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -29,14 +30,35 @@ typedef struct {
     bool arch_specific; // sm_90a
 } Target;
 
+typedef struct {
+    const char *name;  // "GeForce GTX 295"
+    const char *alias; // another name for it, or NULL
+    const Device *device;
+} Gpu;
+
 typedef struct DeviceDb DeviceDb;
 
 DeviceDb *device_db_new(void);
 void device_db_free(DeviceDb *db);
 // Adds the file's entries, or overrides the fields that they give.
 bool device_db_load(DeviceDb *db, const char *path, GError **error);
-// Appends the Targets that a name stands for: "sm_90a", "9.0", "GTX 295", "all-major".
+// Appends the Targets that a name stands for: "sm_90a", "9.0", "GTX 295", "all-major". A target that is
+// there already is not repeated. "native" stands for none, as no GPU is asked.
 bool device_db_resolve(const DeviceDb *db, const char *name, GArray *targets, GError **error);
 void device_db_default_targets(const DeviceDb *db, GArray *targets);
+// The same for names joined by commas or semicolons.
+bool device_db_resolve_list(const DeviceDb *db, const char *names, GArray *targets, GError **error);
+
+// 90 for 9.0, as in sm_90.
+int device_number(const Device *device);
+// Device *, oldest first.
+const GPtrArray *device_db_devices(const DeviceDb *db);
+// Gpu *, in the order of the files.
+const GPtrArray *device_db_gpus(const DeviceDb *db);
+// The targets' devices, or all for NULL, with every field and their GPUs, in the format of a device file.
+json_t *device_db_to_json(const DeviceDb *db, const GArray *targets);
+// For people: a table of all devices for NULL, else each target in full. Names from users' files are not
+// escaped.
+char *device_db_to_text(const DeviceDb *db, const GArray *targets);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DeviceDb, device_db_free)

@@ -11,17 +11,21 @@ typedef struct {
 
 typedef struct {
     char *path; // absolute
-    GPtrArray
-        *flags;      // char *: for clang, one word each, with absolute paths: -D -U -I -isystem -include -std
-    char *cuda_path; // the toolkit, or NULL for the built-in declarations
-    char *cache_dir; // NULL: keep nothing between runs
-    GArray *targets; // Target; never empty
+    // char *: for clang, with absolute paths. "-DX=1", "-UX", "-I/dir" and "-std=c++17" are one word;
+    // "-isystem", "-iquote", "-idirafter" and "-include" are followed by a second. Also "-fgpu-rdc".
+    GPtrArray *flags;
+    char *cuda_path;      // the toolkit, or NULL for the built-in declarations
+    char *cache_dir;      // NULL: keep nothing between runs
+    GArray *targets;      // Target; never empty
     bool default_targets; // the user named none
-    GHashTable *rules;    // the ids of the rules to run, as a set
+    GHashTable *rules;    // the ids of the rules to run, as a set; it does not own them
     int64_t max_size;
     GArray *assumptions; // Assumption
     GHashTable *unsaved; // absolute path -> GBytes: an editor's buffers; may be NULL
 } LintJob;
+
+// An empty array of Assumption, which frees their inputs.
+GArray *assumptions_new(void);
 
 // A job with no flags, targets or rules yet.
 LintJob *lint_job_new(const char *path);

@@ -1,0 +1,49 @@
+// Whole-file reads whose errors name the file.
+#include "lint/support/files.h"
+
+#include "lint/support/error.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_FILE_BYTES = 1 << 30 };
+
+static const char *why_unreadable(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return g_strerror(errno);
+    if (!S_ISREG(status.st_mode))
+        return "not a regular file";
+    return status.st_size > MAX_FILE_BYTES ? "over the limit of 1 GiB" : NULL;
+}
+
+char *read_text_file(const char *path, size_t *size, GError **error) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    const char *obstacle = why_unreadable(path);
+    char *text;
+    if (obstacle) {
+        (void)lint_fail(error, "%s: %s", path, obstacle);
+        return NULL;
+    }
+    if (!g_file_get_contents(path, &text, size, error))
+        return NULL;
+    if (g_str_has_prefix(text, mark)) {
+        *size -= strlen(mark);
+        memmove(text, text + strlen(mark), *size + 1);
+    }
+    return text;
+}
+
+json_t *read_json_file(const char *path, GError **error) {
+    size_t size;
+    g_autofree char *text = read_text_file(path, &size, error);
+    if (!text)
+        return NULL;
+    json_error_t cause;
+    json_t *json = json_loadb(text, size, 0, &cause);
+    if (!json)
+        (void)lint_fail(error, "%s:%d:%d: %s", path, cause.line, cause.column, cause.text);
+    return json;
+}

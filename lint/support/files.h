@@ -1,0 +1,10 @@
+// Reading the small files that people write: configs, databases and device files.
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+// The file's bytes, less a UTF-8 byte order mark. Refuses what is not a regular file, or is over 1 GiB.
+char *read_text_file(const char *path, size_t *size, GError **error);
+// A syntax error comes as "path:line:column: cause".
+json_t *read_json_file(const char *path, GError **error);
