@@ -17,6 +17,7 @@ LintJob *lint_job_new(const char *path) {
     LintJob *job = g_new0(LintJob, 1);
     job->path = g_canonicalize_filename(path, NULL);
     job->flags = g_ptr_array_new_with_free_func(g_free);
+    job->codegen_flags = g_ptr_array_new_with_free_func(g_free);
     job->targets = g_array_new(FALSE, TRUE, sizeof(Target));
     job->rules = g_hash_table_new(g_str_hash, g_str_equal);
     job->max_size = DEFAULT_MAX_SIZE;
@@ -29,6 +30,7 @@ void lint_job_free(LintJob *job) {
         return;
     g_free(job->path);
     g_ptr_array_unref(job->flags);
+    g_ptr_array_unref(job->codegen_flags);
     g_free(job->cuda_path);
     g_free(job->cache_dir);
     g_array_unref(job->targets);

@@ -14,6 +14,8 @@ typedef struct {
     // char *: for clang, with absolute paths. "-DX=1", "-UX", "-I/dir" and "-std=c++17" are one word;
     // "-isystem", "-iquote", "-idirafter" and "-include" are followed by a second. Also "-fgpu-rdc".
     GPtrArray *flags;
+    GPtrArray
+        *codegen_flags;   // char *: the nvcc options that change compiled kernels, such as "-maxrregcount=64"
     char *cuda_path;      // the toolkit, or NULL for the built-in declarations
     char *cache_dir;      // NULL: keep nothing between runs
     GArray *targets;      // Target; never empty
