@@ -1,0 +1,121 @@
+"""Reads the expectations that stand in a fixture, and compares a report with them.
+
+    // flags: OPTIONS      on line 1: the options, then after `--` the compiler's
+    // nvcc: REASON        nvcc is not expected to compile this file
+    // expect: A|B GRADE   exactly one finding of rule A or B stands on, or refers to, this line;
+                           GRADE, `error` or `warning`, is optional
+    // edge: A|B           such a finding appears with --strict, and only then
+    // launch: STATE       `proved` (checked, with every bounded access safe), `partial` or `any`
+
+A finding without a mark is a mismatch, and so is an unmarked launch that is not `checked`.
+"""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import Json
+
+Line = tuple[Path, int]
+
+
+@dataclass(frozen=True)
+class Mark:
+    line: Line
+    rules: tuple[str, ...]
+    grade: str | None
+
+    def fits(self, finding: Json) -> bool:
+        return finding["rule"] in self.rules and self.line in lines_of(finding)
+
+
+def line_of(place: Json) -> Line:
+    return Path(place["file"]), place["line"]
+
+
+def lines_of(finding: Json) -> list[Line]:
+    return [line_of(place) for place in (finding, *finding["related"])]
+
+
+def show(line: Line) -> str:
+    return f"{line[0]}:{line[1]}"
+
+
+class Fixture:
+    """A .cu file and, if there is one, the header of the same name. Paths are relative to `root`."""
+
+    def __init__(self, root: Path, path: Path) -> None:
+        self.path = path
+        self.text = (root / path).read_text()
+        self.files = [file for file in (path, path.with_suffix(".cuh")) if (root / file).exists()]
+        flags = re.match(r"// flags:(.*)", self.text)
+        words = shlex.split(flags[1]) if flags else []
+        end = words.index("--") if "--" in words else len(words)
+        self.options, self.compiler_flags = tuple(words[:end]), tuple(words[end + 1 :])
+        self.builds = "// nvcc:" not in self.text
+        self.expected: list[Mark] = []
+        self.edges: list[Mark] = []
+        self.states: dict[Line, str] = {}
+        for file in self.files:
+            for number, text in enumerate((root / file).read_text().splitlines(), 1):
+                self.read_marks((file, number), text)
+
+    def read_marks(self, line: Line, text: str) -> None:
+        for kind, rules, grade in re.findall(r"// (expect|edge): (\S+)(?: (error|warning))?", text):
+            marks = self.expected if kind == "expect" else self.edges
+            marks.append(Mark(line, tuple(rules.split("|")), grade or None))
+        if state := re.search(r"// launch: (proved|partial|any)", text):
+            self.states[line] = state[1]
+
+    def own(self, entries: list[Json]) -> list[Json]:
+        return [entry for entry in entries if Path(entry["file"]) in self.files]
+
+    def mismatches(self, report: Json) -> list[str]:
+        launches = self.own(report["launches"])
+        return self.wrong_findings(self.own(report["findings"])) + self.wrong_launches(launches)
+
+    def wrong_findings(self, findings: list[Json]) -> list[str]:
+        wrong = []
+        for mark in self.expected:
+            fitting = [finding for finding in findings if mark.fits(finding)]
+            if not fitting:
+                wrong.append(f"{show(mark.line)}: missed {'|'.join(mark.rules)}")
+                continue
+            finding = min(fitting, key=lambda finding: line_of(finding) != mark.line)
+            findings = [other for other in findings if other is not finding]
+            if mark.grade not in (None, finding["severity"]):
+                wrong.append(f"{show(mark.line)}: {finding['severity']} instead of {mark.grade}")
+        for finding in findings:
+            related = ",".join(str(number) for _, number in lines_of(finding)[1:])
+            wrong.append(
+                f"{show(line_of(finding))}: unexpected {finding['rule']} ({related}): {finding['message']}"
+            )
+        return wrong
+
+    def wrong_launches(self, launches: list[Json]) -> list[str]:
+        wrong = [] if launches else [f"{self.path}: no launch was seen"]
+        unread = {mark.line for mark in self.expected if "unread-launch" in mark.rules}
+        unseen = dict(self.states)
+        for launch in launches:
+            line = line_of(launch)
+            unseen.pop(line, None)
+            state = "unread" if line in unread else self.states.get(line, "checked")
+            if state != "any" and launch["status"] != state.replace("proved", "checked"):
+                wrong.append(f"{show(line)}: launch is {launch['status']}: {launch.get('reason')}")
+            elif state == "proved":
+                counts = launch["accesses"]
+                if counts["faulty"] or counts["undecided"] or not counts["safe"]:
+                    wrong.append(f"{show(line)}: not proved: {counts}")
+        return wrong + [f"{show(line)}: no launch was seen" for line in unseen]
+
+    def missed_edges(self, strict_report: Json) -> list[str]:
+        return [
+            f"{show(mark.line)}: --strict missed {'|'.join(mark.rules)}"
+            for mark in self.edges
+            if not any(mark.fits(finding) for finding in strict_report["findings"])
+        ]
+
+
+def fixtures_in(root: Path) -> list[Fixture]:
+    return [Fixture(root, path.relative_to(root)) for path in sorted(root.rglob("*.cu"))]

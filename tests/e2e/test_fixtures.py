@@ -1,0 +1,97 @@
+"""Lints everything under fixtures/ and compares it with the marks that fixture_marks.py describes.
+
+As a script, `test_fixtures.py [REGEX]` prints only the mismatches of the fixtures whose paths match.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from fixture_marks import Fixture, fixtures_in
+from harness import CUDALINT, ROOT, Json, ProjectTest
+
+FIXTURES = ROOT / "fixtures"
+
+
+def by_flags(fixtures: list[Fixture]) -> list[list[Fixture]]:
+    groups = defaultdict(list)
+    for fixture in fixtures:
+        groups[fixture.options, fixture.compiler_flags].append(fixture)
+    return list(groups.values())
+
+
+def arguments_for(group: list[Fixture]) -> list[str]:
+    paths = [str(fixture.path) for fixture in group]
+    return [*group[0].options, *paths, "--", *group[0].compiler_flags]
+
+
+def lint(folder: Path, group: list[Fixture], env: dict[str, str], *options: str) -> tuple[Json, list[str]]:
+    """The report, and what cudalint said if it could not do the whole job."""
+    argv = [str(CUDALINT), "--format=json", *options, *arguments_for(group)]
+    run = subprocess.run(argv, cwd=folder, env=env, capture_output=True, text=True, timeout=1200)
+    report = json.loads(run.stdout) if run.stdout else {"findings": [], "launches": []}
+    failed = run.returncode not in (0, 1) or re.search(r"Sanitizer|runtime error", run.stderr)
+    return report, [f"exit {run.returncode}: {run.stderr.strip()}"] if failed else []
+
+
+def mismatches(root: Path, fixtures: list[Fixture], env: dict[str, str]) -> list[str]:
+    """Lints a copy, so that no config or compilation database above `root` has a say."""
+    wrong = []
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = shutil.copytree(root, Path(scratch, "copy"))
+        for group in by_flags(fixtures):
+            report, failures = lint(folder, group, env)
+            wrong += failures + [line for fixture in group for line in fixture.mismatches(report)]
+            if with_edges := [fixture for fixture in group if fixture.edges]:
+                report, failures = lint(folder, with_edges, env, "--strict")
+                wrong += failures + [line for fixture in with_edges for line in fixture.missed_edges(report)]
+    return wrong
+
+
+def runnable(fixtures: list[Fixture]) -> list[Fixture]:
+    has_nvcc = shutil.which("nvcc")
+    return [fixture for fixture in fixtures if has_nvcc or "too-many-registers" not in fixture.options]
+
+
+class Fixtures(ProjectTest):
+    def test_findings_are_the_marked_ones(self):
+        wrong = mismatches(FIXTURES, runnable(fixtures_in(FIXTURES)), self.env)
+        self.assertFalse(wrong, "\n" + "\n".join(wrong))
+
+    def test_over_half_of_the_launches_assert_silence(self):
+        fixtures = fixtures_in(FIXTURES)
+        launches = sum(fixture.text.count("<<<") for fixture in fixtures)
+        faults = sum(len(fixture.expected) for fixture in fixtures)
+        self.assertGreater(launches - faults, faults)
+
+    def test_wrong_marks_are_noticed(self):
+        self.write(
+            "marked.cu",
+            """
+            __global__ void idle() {}
+            void unmarked() { idle<<<1, 2048>>>(); }
+            void innocent() { idle<<<1, 32>>>(); }  // expect: block-too-large
+            void misgraded() { idle<<<0, 32>>>(); }  // expect: empty-launch warning
+            void no_edge() { idle<<<2, 32>>>(); }  // edge: grid-too-large
+            void complete() { idle<<<3, 32>>>(); }  // launch: partial
+            """,
+        )
+        wrong = mismatches(self.dir, fixtures_in(self.dir), self.env)
+        self.assertEqual(sorted(int(line.split(":")[1]) for line in wrong), [2, 3, 4, 5, 6], wrong)
+
+
+def main(pattern: str = "") -> int:
+    fixtures = [fixture for fixture in runnable(fixtures_in(FIXTURES)) if re.search(pattern, str(fixture.path))]
+    wrong = mismatches(FIXTURES, fixtures, dict(os.environ))
+    print(*sorted(wrong), f"{len(wrong)} mismatches in {len(fixtures)} fixtures", sep="\n")
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
