@@ -87,7 +87,9 @@ class Fixtures(ProjectTest):
 
 
 def main(pattern: str = "") -> int:
-    fixtures = [fixture for fixture in runnable(fixtures_in(FIXTURES)) if re.search(pattern, str(fixture.path))]
+    fixtures = [
+        fixture for fixture in runnable(fixtures_in(FIXTURES)) if re.search(pattern, str(fixture.path))
+    ]
     wrong = mismatches(FIXTURES, fixtures, dict(os.environ))
     print(*sorted(wrong), f"{len(wrong)} mismatches in {len(fixtures)} fixtures", sep="\n")
     return 1 if wrong else 0
