@@ -27,3 +27,9 @@ extern const __device__ int warpSize;
 #define __shared__ __attribute__((shared, annotate("cudalint.shared")))
 #define __constant__ __attribute__((constant, annotate("cudalint.constant")))
 #define __managed__ __attribute__((device))
+
+#ifndef __CUDACC_VER_MAJOR__
+#define __CUDACC_VER_MAJOR__ (CUDART_VERSION / 1000)
+#define __CUDACC_VER_MINOR__ (CUDART_VERSION % 1000 / 10)
+#define __CUDACC_VER_BUILD__ 0
+#endif

@@ -1,0 +1,19 @@
+// What clang's errors mean for the tree that it returns.
+#pragma once
+
+#include "lint/front/source.h"
+
+#include <clang-c/Index.h>
+
+// False for warnings, and for the errors that leave the tree whole.
+bool diagnostic_is_damage(CXDiagnostic diagnostic);
+
+// The errors that a parse with other settings may be free of.
+typedef struct {
+    bool shared_constructor; // nvcc accepts a __shared__ object with one
+    bool name_clash;         // perhaps with a header that was moved forward
+} Remedies;
+
+Remedies diagnostics_remedies(CXTranslationUnit tu);
+// Fails where clang gave up part of the way, or understood little of the file.
+bool diagnostics_check(CXTranslationUnit tu, const Source *main_file, GError **error);

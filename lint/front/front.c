@@ -1,0 +1,233 @@
+// From a job to its IR: survey the user's files, take their system headers precompiled, then parse and lower
+// each side.
+//
+// Every parse is clang's device side, which holds the host functions too. The sides differ only in what the
+// user's code sees as __CUDA_ARCH__, so they all stand on the same precompiled headers.
+#include "lint/front/front.h"
+
+#include "lint/front/diagnostics.h"
+#include "lint/front/hoist.h"
+#include "lint/front/lower.h"
+#include "lint/front/sides.h"
+#include "lint/support/error.h"
+
+#include <string.h>
+
+#define SIDE_PATH BUILTIN_DIR "/side.h"
+
+struct Front {
+    CXIndex index;
+    Layers *layers;
+};
+
+// The work on one job.
+typedef struct {
+    Front *front;
+    const LintJob *job;
+    Arena *scratch, *result;
+    Command command;
+    Survey survey;
+    const Layer *top; // NULL: clang reads every header itself
+    bool plain_shared;
+    ArchTests arch_tests;
+    GHashTable *files_read, *missing_includes; // sets of char *
+} Reader;
+
+Front *front_new(void) {
+    Front *front = g_new0(Front, 1);
+    front->index = clang_createIndex(true, false); // a walk leaves out what is precompiled
+    front->layers = layers_new(front->index);
+    return front;
+}
+
+void front_free(Front *front) {
+    if (!front)
+        return;
+    layers_free(front->layers);
+    clang_disposeIndex(front->index);
+    g_free(front);
+}
+
+static void add_user_files(const Reader *reader, Parse *parse) {
+    if (reader->job->unsaved) {
+        GHashTableIter buffers;
+        g_hash_table_iter_init(&buffers, reader->job->unsaved);
+        for (gpointer path, bytes; g_hash_table_iter_next(&buffers, &path, &bytes);)
+            parse_add_file(parse, path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    }
+    for (guint i = 0; i < reader->survey.sources->len; i++) {
+        const Source *source = reader->survey.sources->pdata[i];
+        if (source->is_respelled || i == 0)
+            parse_add_file(parse, source->path, source->text, source->size);
+    }
+}
+
+static CXTranslationUnit parse_once(const Reader *reader, const char *macros) {
+    const Command *command = &reader->command;
+    Parse parse = parse_start(command, reader->top ? reader->top->path : NULL, reader->scratch);
+    parse_add_file(&parse, SIDE_PATH, macros, strlen(macros));
+    add_user_files(reader, &parse);
+    if (!reader->top)
+        parse_add_option(&parse, "-include", PRELUDE_PATH);
+    parse_add_option(&parse, "-include", SIDE_PATH);
+    if (reader->plain_shared)
+        parse_add_option(&parse, "-include", BUILTIN_DIR "/plain_shared.h");
+    for (guint i = 0; i < command->forced_includes->len; i++)
+        parse_add_option(&parse, "-include", command->forced_includes->pdata[i]);
+    for (guint i = 0; i < command->user_dirs->len; i++)
+        parse_add_option(&parse, "-I", command->user_dirs->pdata[i]);
+    return parse_run(&parse, reader->front->index, reader->job->path, CXTranslationUnit_None);
+}
+
+// Changes the reader's settings where the parse shows that others would do better.
+static bool adjust(Reader *reader, CXTranslationUnit tu) {
+    if (!tu) {
+        const bool was_precompiled = reader->top != NULL; // and evicted a moment ago, perhaps
+        reader->top = NULL;
+        return was_precompiled;
+    }
+    const Remedies remedies = diagnostics_remedies(tu);
+    if (remedies.shared_constructor && !reader->plain_shared) {
+        reader->plain_shared = true;
+        return true;
+    }
+    if (!remedies.name_clash || !reader->top || !reader->top->below)
+        return false;
+    while (reader->top->below)
+        reader->top = reader->top->below;
+    return true;
+}
+
+static enum CXChildVisitResult note_missing(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    const Reader *reader = data;
+    if (cursor.kind == CXCursor_InclusionDirective && !clang_getIncludedFile(cursor))
+        g_hash_table_add(reader->missing_includes,
+                         parse_string(clang_getCursorSpelling(cursor), reader->scratch));
+    return CXChildVisit_Continue;
+}
+
+static void note_files(Reader *reader, CXTranslationUnit tu) {
+    const GPtrArray *files = parse_files_entered(tu, reader->scratch);
+    for (guint i = 0; i < files->len; i++) {
+        char *path = parse_string(clang_getFileName(files->pdata[i]), reader->scratch);
+        if (g_str_has_prefix(path, BUILTIN_DIR) || !g_hash_table_add(reader->files_read, path) ||
+            clang_Location_isInSystemHeader(clang_getLocationForOffset(tu, files->pdata[i], 0)))
+            continue;
+        size_t size = 0;
+        const char *text = clang_getFileContents(tu, files->pdata[i], &size);
+        if (text)
+            arch_tests_scan(&reader->arch_tests, text, size);
+    }
+    clang_visitChildren(clang_getTranslationUnitCursor(tu), note_missing, reader);
+}
+
+static const IrUnit *read_side(Reader *reader, const char *macros, GError **error) {
+    CXTranslationUnit tu = parse_once(reader, macros);
+    while (adjust(reader, tu)) {
+        clang_disposeTranslationUnit(tu);
+        tu = parse_once(reader, macros);
+    }
+    if (!tu) {
+        g_set_error(error, LINT_ERROR, 0, "%s: libclang could not parse it with its flags",
+                    reader->job->path);
+        return NULL;
+    }
+    note_files(reader, tu);
+    const bool usable = diagnostics_check(tu, reader->survey.sources->pdata[0], error);
+    const IrUnit *unit = usable ? lower_unit(reader->front->index, tu, reader->result) : NULL;
+    clang_disposeTranslationUnit(tu);
+    return unit;
+}
+
+// A side may include a header with further tests, and then the targets are grouped again.
+static bool read_device_sides(Reader *reader, IrProgram *program, GError **error) {
+    const GArray *targets = reader->job->targets;
+    IrSide *sides = ARENA_ARRAY(reader->result, IrSide, targets->len);
+    GHashTable *units = arena_table(reader->scratch, g_str_hash, g_str_equal); // by their macros
+    program->sides = sides;
+    for (GPtrArray *groups = arch_tests_group(&reader->arch_tests, targets, reader->result);
+         program->side_count != (int)groups->len;
+         groups = arch_tests_group(&reader->arch_tests, targets, reader->result)) {
+        program->side_count = (int)groups->len;
+        for (guint i = 0; i < groups->len; i++) {
+            GArray *group = groups->pdata[i];
+            char *macros = arch_macros(&g_array_index(group, Target, 0), reader->scratch);
+            const IrUnit *unit = g_hash_table_lookup(units, macros);
+            if (!unit)
+                unit = reader->arch_tests.any ? read_side(reader, macros, error) : program->host;
+            if (!unit)
+                return false;
+            g_hash_table_insert(units, macros, (IrUnit *)unit);
+            sides[i] = (IrSide){unit, group};
+        }
+    }
+    return true;
+}
+
+static bool may_test_arch(const Reader *reader) {
+    ArchTests tests = arch_tests_new(reader->scratch);
+    for (guint i = 0; i < reader->survey.sources->len; i++) {
+        const Source *source = reader->survey.sources->pdata[i];
+        arch_tests_scan(&tests, source->text, source->size);
+    }
+    return tests.any;
+}
+
+static const IrProgram *read_program(Reader *reader, GError **error) {
+    IrProgram *program = ARENA_NEW(reader->result, IrProgram);
+    const char *host_macros = arch_macros(NULL, reader->scratch);
+    const bool expects_tests = may_test_arch(reader);
+    program->host = read_side(reader, expects_tests ? host_macros : "", error);
+    if (program->host && reader->arch_tests.any && !expects_tests) // in a header that a macro names
+        program->host = read_side(reader, host_macros, error);
+    return program->host && read_device_sides(reader, program, error) ? program : NULL;
+}
+
+static void add_all(GHashTable *set, GHashTable *more) {
+    GHashTableIter items;
+    g_hash_table_iter_init(&items, more);
+    for (gpointer item; g_hash_table_iter_next(&items, &item, NULL);)
+        g_hash_table_add(set, item);
+}
+
+static void copy_sorted(GPtrArray *list, GHashTable *set) {
+    g_autoptr(GList) items = g_list_sort(g_hash_table_get_keys(set), (GCompareFunc)strcmp);
+    for (const GList *item = items; item; item = item->next)
+        g_ptr_array_add(list, g_strdup(item->data));
+}
+
+static bool check_language(const char *path, GError **error) {
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    if (!g_str_has_suffix(lower, ".cuf"))
+        return true;
+    g_set_error(error, LINT_ERROR, 0, "%s: not CUDA C++: CUDA Fortran is not supported", path);
+    return false;
+}
+
+const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error) {
+    g_autoptr(Arena) scratch = arena_new();
+    Reader reader = {
+        .front = front,
+        .job = job,
+        .scratch = scratch,
+        .result = arena,
+        .command = command_for_job(job, scratch),
+        .arch_tests = arch_tests_new(scratch),
+        .files_read = arena_table(scratch, g_str_hash, g_str_equal),
+        .missing_includes = arena_table(scratch, g_str_hash, g_str_equal),
+    };
+    if (!check_language(job->path, error) ||
+        !survey_job(&reader.survey, job, &reader.command, scratch, error))
+        return NULL;
+    layers_begin(front->layers, job->cache_dir);
+    reader.top = hoist_headers(front->layers, &reader.command, &reader.survey, scratch);
+    const IrProgram *program = read_program(&reader, error);
+    for (const Layer *layer = reader.top; layer; layer = layer->below) {
+        add_all(reader.files_read, layer->manifest->facts[FACT_FILE]);
+        add_all(reader.missing_includes, layer->manifest->facts[FACT_MISSING]);
+    }
+    copy_sorted(report->files_read, reader.files_read);
+    copy_sorted(report->missing_includes, reader.missing_includes);
+    return program;
+}

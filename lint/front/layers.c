@@ -1,0 +1,207 @@
+// Builds precompiled headers and keeps them: in the cache, or else in open files that have no name.
+//
+// A cached layer is KEY.manifest and KEY-CHECKSUM.pch. The key covers the versions, the flags, the headers
+// and the layer below. As the name of a .pch follows from its bytes, no run ever sees one change under it.
+//
+// Function bodies are left out, apart from those that constant expressions and `auto` need. That halves the
+// build, and spares every later parse the instantiation of library code, which the analysis never enters.
+#include "lint/front/layers.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_OPEN_LAYERS = 64 };
+
+struct Layers {
+    CXIndex index;
+    char *version;
+    char *cache_dir;
+    GHashTable *entries; // key -> OpenLayer
+};
+
+typedef struct {
+    Layer layer;
+    Arena *arena;   // holds this too
+    int descriptor; // -1 for a layer in the cache
+} OpenLayer;
+
+static void close_layer(gpointer data) {
+    OpenLayer *entry = data;
+    if (entry->descriptor >= 0)
+        close(entry->descriptor);
+    arena_free(entry->arena);
+}
+
+Layers *layers_new(CXIndex index) {
+    Layers *layers = g_new0(Layers, 1);
+    *layers = (Layers){index, parse_version(), NULL,
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_layer)};
+    return layers;
+}
+
+void layers_free(Layers *layers) {
+    g_hash_table_unref(layers->entries);
+    g_free(layers->cache_dir);
+    g_free(layers->version);
+    g_free(layers);
+}
+
+static gboolean is_cached(gpointer key, gpointer value, gpointer data) {
+    (void)key;
+    (void)data;
+    return ((const OpenLayer *)value)->descriptor < 0;
+}
+
+void layers_begin(Layers *layers, const char *cache_dir) {
+    // Another run may have evicted a cached layer since, so those are opened afresh.
+    g_hash_table_foreach_remove(layers->entries, is_cached, NULL);
+    if (g_hash_table_size(layers->entries) > MAX_OPEN_LAYERS)
+        g_hash_table_remove_all(layers->entries);
+    g_free(layers->cache_dir);
+    layers->cache_dir = cache_dir ? g_build_filename(cache_dir, "headers", NULL) : NULL;
+}
+
+bool layer_has(const Layer *layer, FactKind kind, const char *text) {
+    return layer && (manifest_has(layer->manifest, kind, text) || layer_has(layer->below, kind, text));
+}
+
+static void hash_text(GChecksum *hash, const char *text) {
+    text = text ? text : "";
+    g_checksum_update(hash, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+static char *key_of(const Layers *layers, const Command *command, const Layer *below, const char *text) {
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_MD5);
+    hash_text(hash, layers->version);
+    hash_text(hash, g_getenv("CPATH"));
+    hash_text(hash, g_getenv("CPLUS_INCLUDE_PATH"));
+    for (guint i = 0; i < command->words->len; i++)
+        hash_text(hash, command->words->pdata[i]);
+    if (below) {
+        hash_text(hash, below->path);
+        g_checksum_update(hash, (const guchar *)&below->manifest->checksum, sizeof(guint64));
+    }
+    hash_text(hash, text);
+    return g_strdup(g_checksum_get_string(hash));
+}
+
+static bool checksum_file(const char *path, guint64 *checksum) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    if (file)
+        *checksum = manifest_checksum(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    return file != NULL;
+}
+
+// Marks the file as used, by its access time. Its modification time stays 0, which clang takes for unknown:
+// any other it would record in the layers above, and refuse them once it changed.
+static bool touch_precompiled(const char *path) {
+    const struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {0}};
+    struct stat status;
+    return utimensat(AT_FDCWD, path, times, 0) == 0 || (stat(path, &status) == 0 && status.st_mtime == 0);
+}
+
+static char *manifest_path(const Layers *layers, const char *key, Arena *arena) {
+    return arena_printf(arena, "%s/%s.manifest", layers->cache_dir, key);
+}
+
+static char *precompiled_path(const Layers *layers, const char *key, guint64 checksum, Arena *arena) {
+    return arena_printf(arena, "%s/%s-%016" G_GINT64_MODIFIER "x.pch", layers->cache_dir, key, checksum);
+}
+
+static bool load_cached(const Layers *layers, const char *key, OpenLayer *entry) {
+    const char *stored = manifest_path(layers, key, entry->arena);
+    const Manifest *manifest = manifest_load(stored, entry->arena);
+    if (!manifest || !manifest_is_current(manifest))
+        return false;
+    entry->layer.manifest = manifest;
+    entry->layer.path = precompiled_path(layers, key, manifest->checksum, entry->arena);
+    utimensat(AT_FDCWD, stored, NULL, 0);
+    guint64 checksum = 0;
+    return touch_precompiled(entry->layer.path) && checksum_file(entry->layer.path, &checksum) &&
+           checksum == manifest->checksum;
+}
+
+// Clang writes to a name of its own, which it removes on a signal, and renames that to the path returned.
+static char *save_in(const char *dir, CXTranslationUnit tu, Manifest *manifest, Arena *arena) {
+    g_autofree char *unique = g_uuid_string_random();
+    char *path = arena_printf(arena, "%s/cudalint-%s.tmp", dir, unique);
+    if (clang_saveTranslationUnit(tu, path, CXSaveTranslationUnit_None) == CXSaveError_None &&
+        touch_precompiled(path) && checksum_file(path, &manifest->checksum))
+        return path;
+    unlink(path);
+    return NULL;
+}
+
+static bool save_cached(const Layers *layers, const char *key, CXTranslationUnit tu, Manifest *manifest,
+                        OpenLayer *entry) {
+    if (g_mkdir_with_parents(layers->cache_dir, 0700) != 0)
+        return false;
+    const char *saved = save_in(layers->cache_dir, tu, manifest, entry->arena);
+    if (!saved)
+        return false;
+    entry->layer.path = precompiled_path(layers, key, manifest->checksum, entry->arena);
+    if (rename(saved, entry->layer.path) != 0) {
+        unlink(saved);
+        return false;
+    }
+    manifest_save(manifest, manifest_path(layers, key, entry->arena)); // if not, the next run builds again
+    return true;
+}
+
+static bool save_nameless(CXTranslationUnit tu, Manifest *manifest, OpenLayer *entry) {
+    const char *saved = save_in(g_get_tmp_dir(), tu, manifest, entry->arena);
+    if (!saved)
+        return false;
+    entry->descriptor = open(saved, O_RDONLY | O_CLOEXEC, 0);
+    entry->layer.path = arena_printf(entry->arena, "/dev/fd/%d", entry->descriptor);
+    unlink(saved);
+    return entry->descriptor >= 0;
+}
+
+static bool build(const Layers *layers, const Command *command, const char *key, const char *text,
+                  OpenLayer *entry) {
+    g_autoptr(Arena) scratch = arena_new();
+    const Layer *below = entry->layer.below;
+    Parse parse = parse_start(command, below ? below->path : NULL, scratch);
+    const char *path = arena_printf(scratch, BUILTIN_DIR "/layer-%s.cu", key);
+    parse_add_file(&parse, path, text, strlen(text));
+    parse_add_option(&parse, "-Xclang", "-fpch-instantiate-templates");
+    CXTranslationUnit tu = parse_run(&parse, layers->index, path,
+                                     CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization |
+                                         CXTranslationUnit_SkipFunctionBodies);
+    if (!tu)
+        return false;
+    Manifest *manifest = manifest_of_parse(tu, command, entry->arena);
+    entry->layer.manifest = manifest;
+    const bool may_cache = layers->cache_dir && (!below || g_str_has_prefix(below->path, layers->cache_dir));
+    const bool saved =
+        (may_cache && save_cached(layers, key, tu, manifest, entry)) || save_nameless(tu, manifest, entry);
+    clang_disposeTranslationUnit(tu);
+    return saved;
+}
+
+const Layer *layers_get(Layers *layers, const Command *command, const Layer *below,
+                        const GPtrArray *headers) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < headers->len; i++)
+        g_string_append_printf(text, "#include <%s>\n", (const char *)headers->pdata[i]);
+    g_autofree char *key = key_of(layers, command, below, text->str);
+    OpenLayer *entry = g_hash_table_lookup(layers->entries, key);
+    if (entry && manifest_is_current(entry->layer.manifest)) {
+        entry->layer.below = below;
+        return &entry->layer;
+    }
+    Arena *arena = arena_new();
+    entry = ARENA_NEW(arena, OpenLayer);
+    *entry = (OpenLayer){{.below = below}, arena, -1};
+    if (!(layers->cache_dir && load_cached(layers, key, entry)) &&
+        !build(layers, command, key, text->str, entry)) {
+        close_layer(entry);
+        return NULL;
+    }
+    g_hash_table_replace(layers->entries, g_steal_pointer(&key), entry);
+    return &entry->layer;
+}

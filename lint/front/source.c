@@ -1,0 +1,169 @@
+// Reads a file, refuses what would bring clang down, and respells in place the few things that clang reads
+// otherwise than their author meant.
+#include "lint/front/source.h"
+
+#include "lint/front/tokens.h"
+#include "lint/support/error.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool refuse(const Source *source, const char *cause, GError **error) {
+    g_set_error(error, LINT_ERROR, 0, "%s: %s", source->path, cause);
+    return false;
+}
+
+static bool check_size(const Source *source, size_t size, GError **error) {
+    if (size <= (size_t)SOURCE_MAX_MEGABYTES << 20)
+        return true;
+    g_set_error(error, LINT_ERROR, 0, "%s: larger than the limit of %d MB", source->path,
+                SOURCE_MAX_MEGABYTES);
+    return false;
+}
+
+static bool load_buffer(Source *source, GBytes *buffer, Arena *arena, GError **error) {
+    const char *bytes = g_bytes_get_data(buffer, &source->size);
+    if (!check_size(source, source->size, error))
+        return false;
+    source->text = arena_alloc(arena, source->size + 1);
+    if (bytes)
+        memcpy(source->text, bytes, source->size);
+    return true;
+}
+
+static bool load_file(Source *source, Arena *arena, GError **error) {
+    struct stat status;
+    if (stat(source->path, &status) != 0 || access(source->path, R_OK) != 0)
+        return refuse(source, g_strerror(errno), error);
+    if (!S_ISREG(status.st_mode))
+        return refuse(source, "not a regular file", error);
+    if (!check_size(source, (size_t)status.st_size, error) ||
+        !g_file_get_contents(source->path, &source->text, &source->size, error))
+        return false;
+    arena_own(arena, source->text, g_free);
+    return true;
+}
+
+static bool check_is_text(const Source *source, GError **error) {
+    if (g_str_has_prefix(source->text, "\xFF\xFE") || g_str_has_prefix(source->text, "\xFE\xFF"))
+        return refuse(source, "saved as UTF-16 or UTF-32; save it as UTF-8", error);
+    if (memchr(source->text, 0, source->size))
+        return refuse(source, "not CUDA C++: it holds NUL bytes, as binary and UTF-16 files do", error);
+    return true;
+}
+
+// In GBK, Big5 and Shift JIS a character's second byte can be a backslash. At the end of a // comment it
+// would swallow the next line.
+static void respell_trail_bytes(Source *source) {
+    if (g_utf8_validate_len(source->text, source->size, NULL))
+        return;
+    for (char *at = strstr(source->text, "//"); at; at = strstr(at, "//")) {
+        for (; *at && *at != '\n'; at++) {
+            if ((unsigned char)*at <= 0x80 || at[1] == '\n' || !at[1])
+                continue;
+            at++;
+            if (*at == '\\' && at[1 + strspn(at + 1, " \t\r")] == '\n') {
+                *at = '?';
+                source->is_respelled = true;
+            }
+        }
+    }
+}
+
+// The length of three `bracket`s with only blanks between them, or 0.
+static size_t chevron_length(const char *text, char bracket) {
+    const char *at = text;
+    for (int count = 0; count < 3; count++) {
+        at += strspn(at, " \t");
+        if (*at++ != bracket)
+            return 0;
+    }
+    return (size_t)(at - text);
+}
+
+// Formatters that do not know CUDA write `<< <` and `>> >`, which nvcc accepts.
+static void respell_chevron(Source *source, const char *text, size_t length) {
+    char *at = source->text + (text - source->text);
+    memset(at, *text, 3);
+    memset(at + 3, ' ', length - 3);
+    source->is_respelled |= length > 3;
+}
+
+static void respell_tokens(Source *source) {
+    bool in_launch = false;
+    Token previous = {0};
+    for (Lexer lexer = lexer_start(source->text, source->size); lexer.token.kind != TOKEN_END;
+         previous = lexer_take(&lexer)) {
+        const Token token = lexer.token;
+        if (token_is(token, "__NVCC__")) {
+            // Defining it would make the toolkit's headers use nvcc's built-ins. Clang defines this one.
+            memcpy(source->text + (token.text - source->text), "__CUDA__", token.length);
+            source->is_respelled = true;
+        } else if (token_among(token, "<") && !token_is(previous, "operator")) {
+            const size_t length = chevron_length(token.text, '<');
+            in_launch |= length > 0;
+            if (length)
+                respell_chevron(source, token.text, length);
+        } else if (in_launch && token_among(token, ">")) {
+            const size_t length = chevron_length(token.text, '>');
+            in_launch = !length || token.text[length + strspn(token.text + length, " \t\r\n\\")] != '(';
+            if (!in_launch)
+                respell_chevron(source, token.text, length);
+        } else if (token_among(token, ";")) {
+            in_launch = false;
+        }
+    }
+}
+
+static bool refuse_at(const Source *source, Token token, const char *what, int limit, GError **error) {
+    int line = 1;
+    for (const char *at = source->text; at < token.text; at++)
+        line += *at == '\n';
+    g_set_error(error, LINT_ERROR, 0, "%s:%d: more than the limit of %d %s", source->path, line, limit, what);
+    return false;
+}
+
+static bool is_branch(Token token) {
+    return token_is(token, "if") || token_is(token, "for") || token_is(token, "while") ||
+           token_is(token, "do");
+}
+
+// Clang recurses once for each link of `!!!x` or `else if`, with no check of its own. It does check brackets.
+static bool check_chains(const Source *source, GError **error) {
+    int links[SOURCE_MAX_NESTING + 1] = {0}; // of the statement that is open at each depth
+    int depth = 0;
+    for (Lexer lexer = lexer_start(source->text, source->size); lexer.token.kind != TOKEN_END;) {
+        if (lexer_at_directive(&lexer)) {
+            lexer_skip_line(&lexer);
+            continue;
+        }
+        const Token token = lexer_take(&lexer);
+        if (token_among(token, "([{") && depth < SOURCE_MAX_NESTING)
+            links[++depth] = 0;
+        else if (token_among(token, ")]}") && depth > 0)
+            depth--;
+        else if (token_among(token, "+-*/%&|^~!?<=.") || is_branch(token))
+            links[depth]++;
+        if (token_among(token, ",;}") && !token_is(lexer.token, "else"))
+            links[depth] = 0;
+        if (links[depth] > SOURCE_MAX_CHAIN)
+            return refuse_at(source, token, "operators or branches in one statement", SOURCE_MAX_CHAIN,
+                             error);
+    }
+    return true;
+}
+
+Source *source_read(const LintJob *job, const char *path, Arena *arena, GError **error) {
+    Source *source = ARENA_NEW(arena, Source);
+    source->path = arena_strdup(arena, path);
+    g_autofree char *plain_path = g_canonicalize_filename(path, NULL);
+    GBytes *buffer = job->unsaved ? g_hash_table_lookup(job->unsaved, plain_path) : NULL;
+    const bool loaded = buffer ? load_buffer(source, buffer, arena, error) : load_file(source, arena, error);
+    if (!loaded || !check_is_text(source, error))
+        return NULL;
+    respell_trail_bytes(source);
+    respell_tokens(source);
+    return check_chains(source, error) ? source : NULL;
+}

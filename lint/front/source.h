@@ -1,0 +1,21 @@
+// The user's files as clang is to see them.
+#pragma once
+
+#include "lint/project/job.h"
+#include "lint/support/arena.h"
+
+enum {
+    SOURCE_MAX_MEGABYTES = 32,
+    SOURCE_MAX_NESTING = 256, // brackets, and includes
+    SOURCE_MAX_CHAIN = 2000,  // operators or branches in one statement
+};
+
+typedef struct {
+    const char *path;
+    char *text; // ends in a NUL
+    size_t size;
+    bool is_respelled; // some bytes differ from the file's; none has moved
+} Source;
+
+// Reads the editor's buffer or else the file. Refuses what is not text, or is past a limit.
+Source *source_read(const LintJob *job, const char *path, Arena *arena, GError **error);

@@ -1,0 +1,16 @@
+// What the user's files ask of the preprocessor, found without running it.
+#pragma once
+
+#include "lint/front/command.h"
+#include "lint/front/source.h"
+
+typedef struct {
+    GPtrArray *sources; // Source: the job's file, then each user's header that it may include
+    // char *, as spelled and in order: the other headers that are certain to be included, outside any braces.
+    GPtrArray *includes;
+    // Macro name -> how many of `includes` come before the user's code first sets it, or first tests it.
+    GHashTable *macros_set, *macros_tested;
+} Survey;
+
+// Fails where the job's own file cannot be read. Clang has the last word on a header, which may be inactive.
+bool survey_job(Survey *survey, const LintJob *job, const Command *command, Arena *arena, GError **error);

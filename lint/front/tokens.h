@@ -1,0 +1,30 @@
+// A rough C++ lexer, for what must be known of a file before clang reads it.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Punctuation comes one character at a time. Comments are skipped.
+typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_QUOTED, TOKEN_PUNCTUATION } TokenKind;
+
+typedef struct {
+    TokenKind kind;
+    const char *text;
+    size_t length;
+    bool starts_line; // true of the end too
+} Token;
+
+typedef struct {
+    Token token; // the current one
+    const char *end;
+} Lexer;
+
+// `text[size]` must be a NUL.
+Lexer lexer_start(const char *text, size_t size);
+// Moves on, and returns the token that was current.
+Token lexer_take(Lexer *lexer);
+bool lexer_at_directive(const Lexer *lexer);
+void lexer_skip_line(Lexer *lexer);
+bool token_is(Token token, const char *text);
+// Whether the token is one of the punctuation characters in `set`.
+bool token_among(Token token, const char *set);
