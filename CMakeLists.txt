@@ -20,6 +20,7 @@ endif()
 add_compile_definitions(_GNU_SOURCE CUDALINT_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET glib-2.0 jansson yaml-0.1)
 include(lint/cmake/libclang.cmake)
@@ -36,7 +37,12 @@ add_custom_command(
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lint/*.c rules/*.c device-db/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/lint/(runner/.*|cli/main\\.c)$")
 add_library(cudalint-core STATIC ${core_sources} embedded_data.c)
-target_link_libraries(cudalint-core PUBLIC PkgConfig::LIBS libclang m)
+target_link_libraries(cudalint-core PUBLIC PkgConfig::LIBS libclang Threads::Threads m)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/lint/analysis.c AND EXISTS ${PROJECT_SOURCE_DIR}/lint/project/project.c)
+  add_executable(cudalint lint/cli/main.c)
+  target_link_libraries(cudalint PRIVATE cudalint-core)
+endif()
 
 if(CUDALINT_TESTS)
   enable_testing()

@@ -1,11 +1,14 @@
 // Spells absolute paths for people.
 #include "lint/report/paths.h"
 
+#include "lint/support/replace.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 struct Paths {
     GHashTable *typed; // absolute path -> its spelling
+    char *repository;
 };
 
 // The front end may know a file by the name that it was given or by the one that symbolic links lead to.
@@ -19,17 +22,30 @@ static void remember(Paths *paths, const char *path, const char *spelling) {
     }
 }
 
+static char *find_repository(void) {
+    g_autofree char *folder = real_path(".");
+    for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
+        *end = '\0';
+        g_autofree char *marker = g_strconcat(folder, "/.git", NULL);
+        if (g_file_test(marker, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&folder);
+    }
+    return real_path(".");
+}
+
 Paths *paths_new(const char *const *arguments) {
     Paths *paths = g_new0(Paths, 1);
     paths->typed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (; arguments && *arguments; arguments++)
         remember(paths, *arguments, strcmp(*arguments, ".") == 0 ? "" : *arguments);
     remember(paths, ".", "");
+    paths->repository = find_repository();
     return paths;
 }
 
 void paths_free(Paths *paths) {
     g_hash_table_unref(paths->typed);
+    g_free(paths->repository);
     g_free(paths);
 }
 
@@ -45,6 +61,12 @@ char *paths_display(const Paths *paths, const char *file) {
             return g_build_filename(spelling, file + (slash - folder) + 1, NULL);
     }
     return g_strdup(file);
+}
+
+char *paths_in_repository(const Paths *paths, const char *file) {
+    g_autofree char *real = real_path(file);
+    const char *tail = path_under(paths->repository, real);
+    return g_strdup(tail ? tail : path_under(paths->repository, file));
 }
 
 const char *path_under(const char *folder, const char *file) {

@@ -10,6 +10,9 @@ typedef struct Paths Paths;
 Paths *paths_new(const char *const *arguments);
 void paths_free(Paths *paths);
 char *paths_display(const Paths *paths, const char *file);
+// For code hosts: the file's path from the root of the repository that holds the working folder, or from that
+// folder if there is none. Returns NULL for a file outside.
+char *paths_in_repository(const Paths *paths, const char *file);
 
 // Both paths are absolute and canonical. Returns the tail of `file`, or NULL if it is not under `folder`.
 const char *path_under(const char *folder, const char *file);

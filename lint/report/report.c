@@ -27,6 +27,8 @@ static GArray *array_new(unsigned element_size, GDestroyNotify clear) {
 
 static void finding_free(void *data) {
     Finding *finding = data;
+    if (!finding)
+        return;
     g_free(finding->rule);
     g_free(finding->message);
     g_free(finding->kernel);
@@ -42,6 +44,8 @@ static void finding_free(void *data) {
 
 static void launch_free(void *data) {
     LaunchEntry *launch = data;
+    if (!launch)
+        return;
     g_free(launch->place.file);
     g_free(launch->caller.file);
     g_free(launch->kernel);
@@ -90,6 +94,10 @@ LaunchEntry *report_add_launch(Report *report) {
     launch->occupancy = array_new(sizeof(LaunchOccupancy), occupancy_clear);
     g_ptr_array_add(report->launches, launch);
     return launch;
+}
+
+void report_move_finding(Report *from, unsigned index, Report *to) {
+    g_ptr_array_add(to->findings, g_steal_pointer(&from->findings->pdata[index]));
 }
 
 int place_compare(const Place *a, const Place *b) {

@@ -1,6 +1,8 @@
 // Findings and launches as data. A report owns everything in it; strings are GLib's.
 #pragma once
 
+#include "lint/project/job.h"
+
 #include <glib.h>
 #include <jansson.h>
 #include <stdbool.h>
@@ -38,6 +40,7 @@ typedef struct {
     char *witness_text; // or NULL
     char *advice;       // what to write instead, or NULL
     GArray *edits;      // Edit: one certain fix, or none
+    const LintJob *job; // borrowed: the job that found it, once results_add has seen it
 } Finding;
 
 // In order of how little is known.
@@ -77,6 +80,8 @@ void report_free(Report *report);
 // Both add an empty record, with its arrays made, and return it to be filled.
 Finding *report_add_finding(Report *report);
 LaunchEntry *report_add_launch(Report *report);
+// Moves a finding to the end of `to`, and leaves NULL at its index; `from` is then only fit to be freed.
+void report_move_finding(Report *from, unsigned index, Report *to);
 
 // Orders by file, line and column. A place without a file comes first.
 int place_compare(const Place *a, const Place *b);

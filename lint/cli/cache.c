@@ -1,0 +1,188 @@
+// An entry is named by a digest of the job and of this program. It holds a digest of its own text, then JSON:
+// the report, and the state of the disk that the report depends on.
+#include "lint/cli/cache.h"
+
+#include "lint/cli/disk.h"
+#include "lint/report/codec.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { DIGEST_LENGTH = 64 };
+
+struct Cache {
+    char *folder;
+    GString *identity;
+    Disk *disk;
+};
+
+static void append_version(GString *identity, const char *path) {
+    struct stat status = {0};
+    stat(path, &status);
+    g_string_append_printf(identity, "%lld %lld.%ld\n", (long long)status.st_size,
+                           (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+static int append_library(struct dl_phdr_info *library, size_t size, void *identity) {
+    (void)size;
+    if (strstr(library->dlpi_name, "libclang") || strstr(library->dlpi_name, "libLLVM"))
+        append_version(identity, library->dlpi_name);
+    return 0;
+}
+
+Cache *cache_new(const char *folder) {
+    Cache *cache = g_new0(Cache, 1);
+    cache->folder = g_build_filename(folder, "results", NULL);
+    cache->disk = disk_new(folder);
+    cache->identity = g_string_new(CUDALINT_VERSION "\n");
+    append_version(cache->identity, "/proc/self/exe");
+    append_version(cache->identity, "/usr/include/c++"); // clang takes the newest C++ library that it finds
+    dl_iterate_phdr(append_library, cache->identity);
+    return cache;
+}
+
+void cache_free(Cache *cache) {
+    g_free(cache->folder);
+    g_string_free(cache->identity, true);
+    disk_free(cache->disk);
+    g_free(cache);
+}
+
+static void add_text(GChecksum *key, const char *text) {
+    text = text ? text : "";
+    g_checksum_update(key, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+static void add_number(GChecksum *key, int64_t number) {
+    g_checksum_update(key, (const guchar *)&number, sizeof number);
+}
+
+static void add_target(GChecksum *key, const Target *target) {
+    const Device *device = target->device;
+    add_text(key, device->name);
+    add_text(key, device->architecture);
+    add_text(key, device->example);
+    add_number(key, target->arch_specific);
+    // The figures, which follow the names. Devices are allocated zeroed, padding included.
+    g_checksum_update(key, (const guchar *)device + offsetof(Device, major),
+                      sizeof(Device) - offsetof(Device, major));
+}
+
+static char *entry_path(const Cache *cache, const LintJob *job) {
+    g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
+    add_text(key, cache->identity->str);
+    add_text(key, job->path);
+    add_text(key, job->cuda_path);
+    add_text(key, g_getenv("CPATH"));
+    add_text(key, g_getenv("CPLUS_INCLUDE_PATH"));
+    add_number(key, job->default_targets);
+    add_number(key, job->max_size);
+    add_number(key, job->flags->len);
+    for (unsigned i = 0; i < job->flags->len; i++)
+        add_text(key, job->flags->pdata[i]);
+    add_number(key, job->targets->len);
+    for (unsigned i = 0; i < job->targets->len; i++)
+        add_target(key, &g_array_index(job->targets, Target, i));
+    add_number(key, job->assumptions->len);
+    for (unsigned i = 0; i < job->assumptions->len; i++) {
+        const Assumption *assumption = &g_array_index(job->assumptions, Assumption, i);
+        add_text(key, assumption->input);
+        add_number(key, assumption->min);
+        add_number(key, assumption->max);
+        add_number(key, assumption->multiple_of);
+    }
+    g_autoptr(GList) rules = g_list_sort(g_hash_table_get_keys(job->rules), (GCompareFunc)strcmp);
+    for (const GList *rule = rules; rule; rule = rule->next)
+        add_text(key, rule->data);
+    return g_build_filename(cache->folder, g_checksum_get_string(key), NULL);
+}
+
+// Register counts come from nvcc, which reads headers and tools that the parse does not see.
+static bool is_cacheable(const LintJob *job) {
+    return !g_hash_table_contains(job->rules, "too-many-registers");
+}
+
+static json_t *read_entry(const char *path) {
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, &size, NULL) ||
+        size < DIGEST_LENGTH)
+        return NULL;
+    const char *body = text + DIGEST_LENGTH;
+    g_autofree char *digest =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)body, size - DIGEST_LENGTH);
+    return memcmp(digest, text, DIGEST_LENGTH) == 0 ? json_loadb(body, size - DIGEST_LENGTH, 0, NULL) : NULL;
+}
+
+Report *cache_find(Cache *cache, const LintJob *job) {
+    g_autofree char *path = entry_path(cache, job);
+    json_auto_t *entry = is_cacheable(job) ? read_entry(path) : NULL;
+    g_autoptr(Report) report = report_unpack(json_object_get(entry, "report"));
+    if (!report || !disk_matches(cache->disk, job, report, json_object_get(entry, "disk")))
+        return NULL;
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return g_steal_pointer(&report);
+}
+
+void cache_store(Cache *cache, const LintJob *job, const Report *report) {
+    json_t *state = is_cacheable(job) ? disk_record(cache->disk, job, report) : NULL;
+    if (!state)
+        return;
+    json_auto_t *entry = json_pack("{so so}", "disk", state, "report", report_pack(report));
+    g_autofree char *body = json_dumps(entry, JSON_COMPACT);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, body, -1);
+    g_autofree char *text = g_strconcat(digest, body, NULL);
+    g_autofree char *path = entry_path(cache, job);
+    g_mkdir_with_parents(cache->folder, S_IRWXU);
+    // A reader that meets half an entry finds the digest wrong, so this needs neither a rename nor a flush.
+    g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, S_IRUSR | S_IWUSR, NULL);
+}
+
+typedef struct {
+    char *path;
+    int64_t size, touched;
+} Stored;
+
+static void list_files(const char *folder, GArray *files) {
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct stat status;
+        if (lstat(path, &status) != 0)
+            continue;
+        // A precompiled header must keep its modification time, so its use shows in the access time.
+        const struct timespec *time =
+            status.st_atim.tv_sec > status.st_mtim.tv_sec ? &status.st_atim : &status.st_mtim;
+        if (S_ISDIR(status.st_mode))
+            list_files(path, files);
+        else
+            g_array_append_vals(files,
+                                &(Stored){g_steal_pointer(&path), status.st_size,
+                                          time->tv_sec * G_USEC_PER_SEC + time->tv_nsec / 1000},
+                                1);
+    }
+}
+
+static int newest_first(const void *a, const void *b) {
+    const int64_t first = ((const Stored *)a)->touched;
+    const int64_t second = ((const Stored *)b)->touched;
+    return (first < second) - (first > second);
+}
+
+void cache_trim(const char *folder, int64_t limit) {
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(Stored));
+    list_files(folder, files);
+    g_array_sort(files, newest_first);
+    for (unsigned i = 0; i < files->len; i++) {
+        const Stored *file = &g_array_index(files, Stored, i);
+        // One large precompiled header goes before the many small results behind it do.
+        if (file->size > limit)
+            unlink(file->path);
+        else
+            limit -= file->size;
+        g_free(file->path);
+    }
+}

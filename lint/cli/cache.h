@@ -1,0 +1,17 @@
+// Reports kept between runs. The cache only ever saves time: whatever goes wrong with it is a miss.
+#pragma once
+
+#include "lint/report/report.h"
+
+typedef struct Cache Cache;
+
+// Make it before any of the run's files is parsed. It looks at each file and folder once.
+Cache *cache_new(const char *folder);
+void cache_free(Cache *cache);
+// The job's report, if nothing that it depends on has changed.
+Report *cache_find(Cache *cache, const LintJob *job);
+void cache_store(Cache *cache, const LintJob *job, const Report *report);
+// Removes the files touched longest ago, anywhere in the folder, until it holds at most `limit` bytes.
+void cache_trim(const char *folder, int64_t limit);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)

@@ -1,0 +1,7 @@
+// The commands. Each takes its own name as argv[0], and returns an ExitStatus.
+#pragma once
+
+int lint_main(int argc, char **argv);
+int launches_main(int argc, char **argv);
+int devices_main(int argc, char **argv);
+int explain_main(int argc, char **argv);

@@ -1,0 +1,9 @@
+// --fix and --diff.
+#pragma once
+
+#include "lint/cli/run.h"
+
+// Tries the fixes of a linted run in memory, and keeps those that a new lint bears out. With --fix, writes
+// them and leaves in run->pass what remains. With --diff, appends a patch to `out`. Returns how many findings
+// that ends.
+int fix_findings(Run *run, GString *out);

@@ -1,0 +1,133 @@
+// `cudalint FILE...` and `cudalint launches`.
+#include "lint/cli/commands.h"
+#include "lint/cli/fix.h"
+#include "lint/report/terminal.h"
+
+#include <string.h>
+
+#define LINT_OPERANDS "FILE|DIR... [-- compiler flags]"
+
+static const Usage lint_usage = {
+    .name = "cudalint",
+    .operands = LINT_OPERANDS,
+    .summary = "Checks CUDA kernel launches, and the accesses that they lead to. With no files, it\n"
+               "checks those in compile_commands.json. Exits with 0 when clean, 1 with findings, and\n"
+               "2 when it could not do the job.\n\n"
+               "Commands, each with its own --help:\n"
+               "  launches   List each launch with its shape, accesses and occupancy\n"
+               "  devices    Print the limits of each GPU\n"
+               "  explain    Print a rule's page, or list the rules\n"
+               "  confirm    Replay the findings on this machine's GPU\n"
+               "  lsp        Serve an editor over standard input and output",
+    .sets = OPTIONS_LINTING | OPTIONS_FINDINGS,
+};
+
+static const Usage launches_usage = {
+    .name = "cudalint launches",
+    .operands = LINT_OPERANDS,
+    .summary =
+        "Lists each launch with its shape, accesses and occupancy. Findings do not change the\nexit status.",
+    .sets = OPTIONS_LINTING,
+};
+
+static void append_word(const char *word, GString *out) {
+    const bool is_plain = !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_")];
+    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    terminal_printf(out, " %s", quoted);
+}
+
+static void append_flags(const Run *run, const Task *task, GString *out) {
+    const LintJob *job = task->job;
+    g_autofree char *name = paths_display(run->paths, task->file->path);
+    g_autofree char *parsed = paths_display(run->paths, job->path);
+    terminal_append(out, name);
+    if (task->file->through_includer)
+        terminal_printf(out, " (through %s)", parsed);
+    g_string_append(out, "\n  flags:");
+    for (unsigned i = 0; i < job->flags->len; i++)
+        append_word(job->flags->pdata[i], out);
+    g_string_append(out, "\n  targets:");
+    for (unsigned i = 0; i < job->targets->len; i++) {
+        const Target *target = &g_array_index(job->targets, Target, i);
+        terminal_printf(out, " %s%s", target->device->name, target->arch_specific ? "a" : "");
+    }
+    g_string_append(out, job->default_targets ? " (default)\n  toolkit:" : "\n  toolkit:");
+    append_word(job->cuda_path ? job->cuda_path : "none", out);
+    g_string_append(out, "\n  config:");
+    append_word(task->file->settings->config_path ? task->file->settings->config_path : "none", out);
+    g_string_append_c(out, '\n');
+}
+
+static int print_flags(const Run *run) {
+    int status = EXIT_CLEAN;
+    for (unsigned i = 0; i < run->files->len; i++) {
+        const PlannedFile *file = run->files->pdata[i];
+        if (file->error) {
+            terminal_complain("%s", file->error->message);
+            status = EXIT_TROUBLE;
+        }
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (unsigned i = 0; i < run->tasks->len; i++)
+        append_flags(run, &g_array_index(run->tasks, Task, i), out);
+    return print_output(out) ? status : EXIT_TROUBLE;
+}
+
+static int status_of(const Run *run) {
+    return run->pass->results->shown->findings->len ? EXIT_FINDINGS : EXIT_CLEAN;
+}
+
+static int print_patch(Run *run) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    const int status = status_of(run);
+    const unsigned count = run->pass->results->shown->findings->len;
+    terminal_complain("--fix would end %d of %u findings", fix_findings(run, out), count);
+    return run_finish(run, out, status);
+}
+
+static int print_findings(Run *run) {
+    void (*const formats[])(const Printout *, GString *) = {[FORMAT_TEXT] = format_text,
+                                                            [FORMAT_JSON] = format_json,
+                                                            [FORMAT_SARIF] = format_sarif,
+                                                            [FORMAT_GITHUB] = format_github};
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (run->options->fix) {
+        const unsigned count = run->pass->results->shown->findings->len;
+        terminal_complain("fixed %d of %u findings", fix_findings(run, out), count);
+    }
+    const Printout printout = run_printout(run);
+    if (run->options->baseline_mode != BASELINE_READ)
+        terminal_complain("baseline: %d added, %d removed", printout.results->baseline_added,
+                          printout.results->baseline_pruned);
+    formats[run->options->format](&printout, out);
+    return run_finish(run, out, status_of(run));
+}
+
+int lint_main(int argc, char **argv) {
+    int status = EXIT_CLEAN;
+    g_autoptr(Options) options = options_parse(&lint_usage, argc, argv, &status);
+    if (!options)
+        return status;
+    g_autoptr(Run) run = run_plan(options);
+    if (!run)
+        return EXIT_TROUBLE;
+    if (options->print_flags)
+        return print_flags(run);
+    run_lint(run);
+    return options->diff ? print_patch(run) : print_findings(run);
+}
+
+int launches_main(int argc, char **argv) {
+    int status = EXIT_CLEAN;
+    g_autoptr(Options) options = options_parse(&launches_usage, argc, argv, &status);
+    if (!options)
+        return status;
+    g_autoptr(Run) run = run_plan(options);
+    if (!run)
+        return EXIT_TROUBLE;
+    run_lint(run);
+    g_autoptr(GString) out = g_string_new(NULL);
+    const Printout printout = run_printout(run);
+    (options->format == FORMAT_JSON ? format_json : format_launches)(&printout, out);
+    return run_finish(run, out, EXIT_CLEAN);
+}

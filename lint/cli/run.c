@@ -1,0 +1,223 @@
+// Reports are gathered in any order and added to the results in the order of the plan, so neither the number
+// of workers nor the cache shows in the output.
+#include "lint/cli/run.h"
+
+#include "lint/analysis.h"
+#include "lint/cli/cache.h"
+#include "lint/cli/pool.h"
+#include "lint/report/codec.h"
+#include "lint/report/edits.h"
+#include "lint/report/terminal.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static void keep_shard(Run *run, GPtrArray *planned) {
+    size_t count = 0;
+    g_autofree PlannedFile **files = (PlannedFile **)g_ptr_array_steal(planned, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (i % (size_t)run->options->shard_count == (size_t)run->options->shard - 1)
+            g_ptr_array_add(run->files, files[i]);
+        else
+            planned_file_free(files[i]);
+    }
+}
+
+Run *run_plan(const Options *options) {
+    const char *const *operands = (const char *const *)options->operands;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Project) project = project_new(&options->project, &error);
+    g_autoptr(GPtrArray) planned = project ? project_plan(project, operands, &error) : NULL;
+    if (!planned) {
+        terminal_complain("%s", error->message);
+        return NULL;
+    }
+    const char *baseline = options->project.baseline;
+    if (baseline && options->baseline_mode != BASELINE_WRITE && !g_file_test(baseline, G_FILE_TEST_EXISTS)) {
+        terminal_complain("%s: no such baseline; --write-baseline makes one", baseline);
+        return NULL;
+    }
+    Run *run = g_new0(Run, 1);
+    run->options = options;
+    run->project = g_steal_pointer(&project);
+    run->paths = paths_new(operands);
+    run->files = g_ptr_array_new_with_free_func((GDestroyNotify)planned_file_free);
+    run->tasks = g_array_new(false, false, sizeof(Task));
+    keep_shard(run, planned);
+    for (unsigned f = 0; f < run->files->len; f++) {
+        const PlannedFile *file = run->files->pdata[f];
+        for (unsigned j = 0; !file->error && j < file->jobs->len; j++)
+            g_array_append_vals(run->tasks, &(Task){file, file->jobs->pdata[j]}, 1);
+    }
+    return run;
+}
+
+void run_free(Run *run) {
+    g_clear_pointer(&run->pass, pass_free);
+    g_array_unref(run->tasks);
+    g_ptr_array_unref(run->files);
+    paths_free(run->paths);
+    project_free(run->project);
+    g_free(run);
+}
+
+static void failure_clear(void *data) {
+    const Failure *failure = data;
+    g_free(failure->file);
+    g_free(failure->message);
+}
+
+void pass_free(Pass *pass) {
+    results_free(pass->results);
+    sources_free(pass->sources);
+    g_hash_table_unref(pass->edited);
+    g_array_unref(pass->failures);
+    g_ptr_array_unref(pass->packed);
+    g_free(pass);
+}
+
+// A message starts with the absolute path of the file at fault, if it names one.
+static char *shorten_path(const Run *run, const char *file, const char *message) {
+    if (message[0] != '/')
+        return g_strdup(message);
+    const size_t length = file && g_str_has_prefix(message, file) ? strlen(file) : strcspn(message, ":");
+    g_autofree char *path = g_strndup(message, length);
+    g_autofree char *name = paths_display(run->paths, path);
+    return g_strconcat(name, message + length, NULL);
+}
+
+void run_fail(const Run *run, Pass *pass, const char *file, const char *message) {
+    g_autofree char *text = shorten_path(run, file, message);
+    // A broken config, or a file with several jobs, fails many times over in the same words.
+    const GArray *failures = pass->failures;
+    if (failures->len && strcmp(g_array_index(failures, Failure, failures->len - 1).message, text) == 0)
+        return;
+    g_array_append_vals(pass->failures, &(Failure){g_strdup(file), g_steal_pointer(&text)}, 1);
+}
+
+static bool reads_changed_file(const json_t *packed, GHashTable *before, GHashTable *after) {
+    g_autoptr(Report) report = report_unpack(packed);
+    for (unsigned i = 0; i < report->files_read->len; i++) {
+        g_autofree char *file = g_canonicalize_filename(report->files_read->pdata[i], NULL);
+        if (g_hash_table_lookup(before, file) != g_hash_table_lookup(after, file))
+            return true;
+    }
+    return false;
+}
+
+static Report *known_report(const Run *run, const Pass *pass, Cache *cache, unsigned index) {
+    const LintJob *job = g_array_index(run->tasks, Task, index).job;
+    if (!run->pass)
+        return cache ? cache_find(cache, job) : NULL;
+    const json_t *packed = run->pass->packed->pdata[index];
+    const bool is_same =
+        g_hash_table_lookup(run->pass->edited, job->path) == g_hash_table_lookup(pass->edited, job->path);
+    return packed && is_same && !reads_changed_file(packed, run->pass->edited, pass->edited)
+               ? report_unpack(packed)
+               : NULL;
+}
+
+typedef struct {
+    Cache *cache; // or NULL
+    bool keeps_files_read;
+} Receiver;
+
+// The list of headers is most of a report's size, and only the cache and fixes need it.
+static void receive(Work *work, void *data) {
+    const Receiver *receiver = data;
+    if (receiver->cache && !work->is_known)
+        cache_store(receiver->cache, work->job, work->report);
+    if (!receiver->keeps_files_read)
+        g_ptr_array_set_size(work->report->files_read, 0);
+}
+
+static void do_work(const Run *run, const Pass *pass, Work *works, bool keeps_reports) {
+    const Options *options = run->options;
+    const char *cache_dir = run->pass ? NULL : options->project.cache_dir;
+    g_autoptr(Cache) cache = cache_dir ? cache_new(cache_dir) : NULL;
+    Receiver receiver = {cache, keeps_reports};
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        LintJob *job = g_array_index(run->tasks, Task, i).job;
+        if (run->pass) {
+            g_clear_pointer(&job->unsaved, g_hash_table_unref);
+            job->unsaved = g_hash_table_ref(pass->edited);
+        }
+        Report *report = known_report(run, pass, cache, i);
+        works[i] = (Work){.job = job, .report = report, .is_known = report != NULL};
+        if (report)
+            receive(&works[i], &receiver);
+        else
+            g_ptr_array_add(waiting, &works[i]);
+    }
+    if (!waiting->len)
+        return;
+    const PoolSetup setup = {
+        options->workers, options->time_limit, options->memory_limit, analyse_job, receive, &receiver};
+    pool_run(&setup, waiting);
+    if (cache_dir)
+        cache_trim(cache_dir, (int64_t)options->cache_limit << 20);
+}
+
+static void collect(const Run *run, Pass *pass, Work *works, bool keeps_reports) {
+    Work *work = works;
+    for (unsigned f = 0; f < run->files->len; f++) {
+        const PlannedFile *file = run->files->pdata[f];
+        if (file->error)
+            run_fail(run, pass, file->path, file->error->message);
+        for (unsigned j = 0; !file->error && j < file->jobs->len; j++, work++) {
+            g_ptr_array_add(pass->packed, keeps_reports && work->report ? report_pack(work->report) : NULL);
+            if (work->report)
+                results_add(pass->results, file, work->job, work->report);
+            else
+                run_fail(run, pass, work->job->path, work->failure);
+            g_free(work->failure);
+        }
+    }
+}
+
+static void release_json(void *json) {
+    json_decref(json);
+}
+
+Pass *run_relint(const Run *run, GHashTable *edited) {
+    const Options *options = run->options;
+    Pass *pass = g_new0(Pass, 1);
+    pass->edited = edited;
+    pass->sources = sources_new(edited);
+    pass->results = results_new(pass->sources);
+    pass->failures = g_array_new(false, false, sizeof(Failure));
+    g_array_set_clear_func(pass->failures, failure_clear);
+    pass->packed = g_ptr_array_new_with_free_func(release_json);
+    g_autofree Work *works = g_new0(Work, run->tasks->len + 1);
+    do_work(run, pass, works, options->fix || options->diff);
+    collect(run, pass, works, options->fix || options->diff);
+    results_finish(pass->results);
+    g_autoptr(GError) error = NULL;
+    if (!options->no_baseline && !baseline_apply(pass->results, options->baseline_mode, &error))
+        run_fail(run, pass, NULL, error->message);
+    return pass;
+}
+
+void run_lint(Run *run) {
+    run->pass = run_relint(run, edited_files_new());
+}
+
+Printout run_printout(const Run *run) {
+    return (Printout){run->pass->results, run->pass->failures, run->paths, run->options->color};
+}
+
+bool print_output(const GString *out) {
+    if (fwrite(out->str, 1, out->len, stdout) == out->len && fflush(stdout) == 0)
+        return true;
+    terminal_complain("cannot write the output: %s", g_strerror(errno));
+    return false;
+}
+
+int run_finish(const Run *run, const GString *out, int status) {
+    const GArray *failures = run->pass->failures;
+    for (unsigned i = 0; i < failures->len; i++)
+        terminal_complain("%s", g_array_index(failures, Failure, i).message);
+    return print_output(out) && !failures->len ? status : EXIT_TROUBLE;
+}

@@ -1,0 +1,68 @@
+// Runs the analysis on a thread with a large stack, one job after another.
+#include "lint/cli/worker.h"
+
+#include "lint/report/codec.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+// The interpreter and the solver recurse as deeply as the user's code nests. Untouched pages cost nothing.
+enum { STACK_BYTES = 256 << 20 };
+
+typedef struct {
+    int socket;
+    Analyse analyse;
+    const GPtrArray *works;
+} Service;
+
+static json_t *answer_for(const Service *service, Front *front, const LintJob *job) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Report) report = service->analyse(front, job, &error);
+    if (report)
+        return json_pack("{so}", "report", report_pack(report));
+    g_autofree char *escaped = g_strescape(error->message, NULL);
+    return json_pack("{ss}", "failure", escaped);
+}
+
+static void *serve(void *data) {
+    const Service *service = data;
+    g_autoptr(Front) front = front_new();
+    FILE *out = fdopen(service->socket, "w");
+    unsigned index = 0;
+    while (recv(service->socket, &index, sizeof index, MSG_WAITALL) == sizeof index) {
+        const Work *work = service->works->pdata[index];
+        json_auto_t *answer = answer_for(service, front, work->job);
+        json_dumpf(answer, out, JSON_COMPACT);
+        fputc('\n', out);
+        fflush(out);
+    }
+    fclose(out);
+    return NULL;
+}
+
+void worker_main(int socket, Analyse analyse, const GPtrArray *works) {
+    Service service = {socket, analyse, works};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    // A cap on address space may leave no room for the stack, and most files need none of it.
+    if (pthread_create(&thread, &attributes, serve, &service) == 0)
+        pthread_join(thread, NULL);
+    else
+        serve(&service);
+    pthread_attr_destroy(&attributes);
+    exit(EXIT_SUCCESS);
+}
+
+void worker_read_answer(const GString *answer, Work *work) {
+    json_auto_t *json = json_loadb(answer->str, answer->len, 0, NULL);
+    const char *failure = json_string_value(json_object_get(json, "failure"));
+    work->report = report_unpack(json_object_get(json, "report"));
+    if (!work->report)
+        work->failure = failure
+                            ? g_strcompress(failure)
+                            : g_strdup_printf("%s: the analysis gave an incomplete report", work->job->path);
+}

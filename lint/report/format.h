@@ -1,0 +1,37 @@
+// The output formats. Each appends to `out`.
+#pragma once
+
+#include "lint/report/paths.h"
+#include "lint/report/results.h"
+
+// Something that could not be done.
+typedef struct {
+    char *file;    // absolute, or NULL
+    char *message; // names the file, as the user would
+} Failure;
+
+typedef struct {
+    const Results *results;
+    const GArray *failures; // Failure
+    const Paths *paths;
+    bool color;
+} Printout;
+
+// Leaves out the failures, which belong on standard error.
+void format_text(const Printout *printout, GString *out);
+void format_launches(const Printout *printout, GString *out);
+void format_json(const Printout *printout, GString *out);
+void format_sarif(const Printout *printout, GString *out);
+void format_github(const Printout *printout, GString *out);
+
+// Parts, for output that adds to them.
+void text_finding(const Printout *printout, const Finding *finding, GString *out);
+void text_summary(const Printout *printout, GString *out);
+// "file:line:column"
+void text_place(const Printout *printout, const Place *place, GString *out);
+// The finding's message, notes, witness and fix as plain lines, each safe to print.
+char *text_description(const Printout *printout, const Finding *finding, bool with_notes);
+// Its "findings" are in the order of results->shown.
+json_t *json_document(const Printout *printout);
+// Takes the document, and writes it in ASCII.
+void json_append(json_t *document, GString *out);

@@ -1,0 +1,180 @@
+// Findings as a compiler prints them, and the summary line.
+#include "lint/report/format.h"
+#include "lint/report/terminal.h"
+
+#include <string.h>
+
+#define BOLD "\033[1m"
+#define RED "\033[1;31m"
+#define GREEN "\033[1;32m"
+#define MAGENTA "\033[1;35m"
+#define CYAN "\033[1;36m"
+#define PLAIN "\033[0m"
+
+// A longer line is cut down to this many bytes each side of the caret.
+enum { TAB_WIDTH = 8, EXCERPT_REACH = 160 };
+
+static void paint(const Printout *printout, const char *style, GString *out) {
+    if (printout->color)
+        g_string_append(out, style);
+}
+
+static void append_label(const Printout *printout, const char *style, const char *label, GString *out) {
+    paint(printout, style, out);
+    g_string_append_printf(out, "%s:", label);
+    paint(printout, PLAIN, out);
+    g_string_append_c(out, ' ');
+}
+
+void text_place(const Printout *printout, const Place *place, GString *out) {
+    g_autofree char *file = paths_display(printout->paths, place->file);
+    terminal_printf(out, "%s:%d:%d", file, place->line, place->column);
+}
+
+static void append_heading(const Printout *printout, const Place *place, const char *style, const char *label,
+                           GString *out) {
+    paint(printout, BOLD, out);
+    text_place(printout, place, out);
+    g_string_append(out, ": ");
+    append_label(printout, style, label, out);
+}
+
+// Appends the bytes from `*at` up to `until`, which start at column `width`. Returns the column after them.
+static int append_source(GString *out, const char **at, const char *until, const char *end, int width) {
+    while (*at < until) {
+        if (**at != '\t') {
+            width += terminal_append_character(out, at, end);
+            continue;
+        }
+        ++*at;
+        do
+            g_string_append_c(out, ' ');
+        while (++width % TAB_WIDTH != 0);
+    }
+    return width;
+}
+
+static void append_excerpt(const Printout *printout, const Place *place, GString *out) {
+    const Text line = sources_line(printout->results->sources, place->file, place->line);
+    if (!line.bytes || place->column < 1)
+        return;
+    const size_t caret = MIN((size_t)place->column - 1, line.size);
+    const size_t shown = MIN(line.size, caret + EXCERPT_REACH);
+    const size_t marked =
+        place->end_line > place->line ? shown : MIN((size_t)MAX(place->end_column, 1) - 1, shown);
+    const char *end = line.bytes + line.size;
+    const char *at = line.bytes;
+    const int gutter = MAX(5, g_snprintf(NULL, 0, "%d", place->line));
+    g_string_append_printf(out, "%*d | ", gutter, place->line);
+    int start = 0;
+    if (caret > EXCERPT_REACH) {
+        at = g_utf8_find_next_char(at + caret - EXCERPT_REACH, end);
+        at = at ? at : end;
+        g_string_append(out, "...");
+        start = 3;
+    } else if (place->line == 1 && line.size >= strlen(BYTE_ORDER_MARK) &&
+               memcmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+        at += strlen(BYTE_ORDER_MARK);
+    }
+    start = append_source(out, &at, line.bytes + caret, end, start);
+    const int stop = append_source(out, &at, line.bytes + marked, end, start);
+    append_source(out, &at, line.bytes + shown, end, stop);
+    g_string_append_printf(out, "%s\n%*s | %*s", at < end ? "..." : "", gutter, "", start, "");
+    paint(printout, GREEN, out);
+    for (int column = start; column < MAX(stop, start + 1); column++)
+        g_string_append_c(out, column == start ? '^' : '~');
+    paint(printout, PLAIN, out);
+    g_string_append_c(out, '\n');
+}
+
+static void append_detail(const Printout *printout, const char *label, const char *text, GString *out) {
+    if (!text)
+        return;
+    g_string_append(out, "  ");
+    append_label(printout, BOLD, label, out);
+    terminal_append(out, text);
+    g_string_append_c(out, '\n');
+}
+
+// The targets are worth a line only where the finding does not hold on all that were checked.
+static char *some_targets(const Finding *finding) {
+    if (!finding->targets->len || !finding->job || finding->targets->len >= finding->job->targets->len)
+        return NULL;
+    GString *list = g_string_new(NULL);
+    for (unsigned i = 0; i < finding->targets->len; i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)finding->targets->pdata[i]);
+    return g_string_free(list, false);
+}
+
+static void append_notes(const Printout *printout, const Finding *finding, GString *out) {
+    for (unsigned i = 0; i < finding->related->len; i++) {
+        const Related *related = &g_array_index(finding->related, Related, i);
+        append_heading(printout, &related->place, CYAN, "note", out);
+        terminal_append(out, related->message);
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void append_details(const Printout *printout, const Finding *finding, GString *out) {
+    g_autofree char *targets = some_targets(finding);
+    append_detail(printout, "targets", targets, out);
+    append_detail(printout, "witness", finding->witness_text, out);
+    append_detail(printout, "fix", finding->advice, out);
+}
+
+void text_finding(const Printout *printout, const Finding *finding, GString *out) {
+    append_heading(printout, &finding->place, finding->severity == SEVERITY_ERROR ? RED : MAGENTA,
+                   severity_name(finding->severity), out);
+    paint(printout, BOLD, out);
+    terminal_append(out, finding->message);
+    paint(printout, PLAIN, out);
+    g_string_append_printf(out, "%s [%s]\n", finding->is_edge ? " (edge)" : "", finding->rule);
+    append_excerpt(printout, &finding->place, out);
+    append_notes(printout, finding, out);
+    append_details(printout, finding, out);
+}
+
+char *text_description(const Printout *printout, const Finding *finding, bool with_notes) {
+    Printout plain = *printout;
+    plain.color = false;
+    GString *out = g_string_new(NULL);
+    terminal_append(out, finding->message);
+    g_string_append_c(out, '\n');
+    if (with_notes)
+        append_notes(&plain, finding, out);
+    append_details(&plain, finding, out);
+    return g_string_free(g_string_truncate(out, out->len - 1), false);
+}
+
+static void append_count(GString *out, const char *before, int count, const char *one, const char *many) {
+    g_string_append_printf(out, "%s%d %s", before, count, count == 1 ? one : many);
+}
+
+void text_summary(const Printout *printout, GString *out) {
+    const Results *results = printout->results;
+    const Report *report = results->shown;
+    int by_status[LAUNCH_UNREAD + 1] = {0};
+    for (unsigned i = 0; i < report->launches->len; i++)
+        by_status[((const LaunchEntry *)report->launches->pdata[i])->status]++;
+    append_count(out, "", (int)report->findings->len, "finding", "findings");
+    append_count(out, "; ", (int)report->launches->len, "launch", "launches");
+    g_string_append_printf(out, ": %d checked, %d partial, %d unread", by_status[LAUNCH_CHECKED],
+                           by_status[LAUNCH_PARTIAL], by_status[LAUNCH_UNREAD]);
+    if (results->hidden_edges)
+        append_count(out, "; ", results->hidden_edges, "edge hidden (--strict shows it)",
+                     "edges hidden (--strict shows them)");
+    if (results->suppressed)
+        g_string_append_printf(out, "; %d suppressed", results->suppressed);
+    if (results->baselined)
+        g_string_append_printf(out, "; %d in the baseline", results->baselined);
+    if (printout->failures->len)
+        append_count(out, "; ", (int)printout->failures->len, "failure", "failures");
+    g_string_append_c(out, '\n');
+}
+
+void format_text(const Printout *printout, GString *out) {
+    const GPtrArray *findings = printout->results->shown->findings;
+    for (unsigned i = 0; i < findings->len; i++)
+        text_finding(printout, findings->pdata[i], out);
+    text_summary(printout, out);
+}

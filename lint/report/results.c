@@ -1,0 +1,158 @@
+// Sorts each job's findings into shown and withheld as they come, and merges at the end. Comments are matched
+// before merging, so that one at a launch in one file does not silence what another file's launch does.
+#include "lint/report/results.h"
+
+#include "lint/report/merge.h"
+#include "lint/report/paths.h"
+
+#include <string.h>
+
+Results *results_new(Sources *sources) {
+    Results *results = g_new0(Results, 1);
+    results->shown = report_new();
+    results->withheld = report_new();
+    results->sources = sources;
+    results->jobs = g_ptr_array_new();
+    results->settings = g_hash_table_new(NULL, NULL);
+    results->suppressions = suppressions_new(sources);
+    results->edges = report_new();
+    results->silenced = report_new();
+    results->units = g_ptr_array_new_with_free_func((GDestroyNotify)report_free);
+    results->unit_index = g_hash_table_new(g_str_hash, g_str_equal);
+    results->linted = g_hash_table_new(NULL, NULL);
+    return results;
+}
+
+void results_free(Results *results) {
+    report_free(results->shown);
+    report_free(results->withheld);
+    g_ptr_array_unref(results->jobs);
+    g_hash_table_unref(results->settings);
+    suppressions_free(results->suppressions);
+    report_free(results->edges);
+    report_free(results->silenced);
+    g_ptr_array_unref(results->units);
+    g_hash_table_unref(results->unit_index);
+    g_hash_table_unref(results->linted);
+    g_free(results);
+}
+
+// A folder that also holds the linted file is the user's own, whatever the flags call it.
+static bool is_in_system_folder(const LintJob *job, const char *folder, const char *file) {
+    return folder && path_under(folder, file) && !path_under(folder, job->path);
+}
+
+bool results_is_foreign(const Results *results, const LintJob *job, const char *file) {
+    if (strcmp(file, job->path) == 0)
+        return false;
+    const char *const standard[] = {job->cuda_path, "/usr/include", "/usr/local/include", CLANG_RESOURCE_DIR};
+    for (size_t i = 0; i < G_N_ELEMENTS(standard); i++)
+        if (is_in_system_folder(job, standard[i], file))
+            return true;
+    for (unsigned i = 1; i < job->flags->len; i++)
+        if (strcmp(job->flags->pdata[i - 1], "-isystem") == 0 &&
+            is_in_system_folder(job, job->flags->pdata[i], file))
+            return true;
+    return settings_excludes(g_hash_table_lookup(results->settings, job), file);
+}
+
+static bool touches(const Finding *finding, const char *file) {
+    for (unsigned i = 0; i < finding->related->len; i++)
+        if (strcmp(g_array_index(finding->related, Related, i).place.file, file) == 0)
+            return true;
+    return strcmp(finding->place.file, file) == 0;
+}
+
+static Report *destination_of(Results *results, const PlannedFile *file, const Finding *finding) {
+    if (file->through_includer && !touches(finding, file->path))
+        return results->withheld;
+    if (suppressions_cover(results->suppressions, finding))
+        return results->silenced;
+    return finding->is_edge && !settings_shows_edges(file->settings, finding->rule) ? results->edges
+                                                                                    : results->shown;
+}
+
+static void add_findings(Results *results, const PlannedFile *file, const LintJob *job, Report *report) {
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        Finding *finding = report->findings->pdata[i];
+        if (!g_hash_table_contains(job->rules, finding->rule) ||
+            results_is_foreign(results, job, finding->place.file))
+            continue;
+        finding->job = job;
+        finding->severity = settings_severity(file->settings, finding->rule, finding->severity);
+        report_move_finding(report, i, destination_of(results, file, finding));
+    }
+}
+
+static bool shows_launch_at(const Results *results, const PlannedFile *file, const LintJob *job,
+                            const Place *place) {
+    if (!place->file)
+        return false;
+    return file->through_includer ? strcmp(place->file, file->path) == 0
+                                  : !results_is_foreign(results, job, place->file);
+}
+
+static void add_launches(Results *results, const PlannedFile *file, const LintJob *job, Report *report) {
+    Report *unit = g_hash_table_lookup(results->unit_index, job->path);
+    if (!unit) {
+        g_ptr_array_add(results->units, unit = report_new());
+        g_hash_table_insert(results->unit_index, job->path, unit);
+    }
+    for (unsigned i = 0; i < report->launches->len; i++) {
+        const LaunchEntry *launch = report->launches->pdata[i];
+        if (shows_launch_at(results, file, job, &launch->place) ||
+            shows_launch_at(results, file, job, &launch->caller))
+            g_ptr_array_add(unit->launches, g_steal_pointer(&report->launches->pdata[i]));
+    }
+}
+
+void results_add(Results *results, const PlannedFile *file, const LintJob *job, Report *report) {
+    g_ptr_array_add(results->jobs, (void *)job);
+    g_hash_table_insert(results->settings, (void *)job, (void *)file->settings);
+    g_hash_table_add(results->linted, (void *)file);
+    add_findings(results, file, job, report);
+    add_launches(results, file, job, report);
+    report_free(report);
+}
+
+// Only the files asked for are searched: a comment in another header may serve a file that was not linted.
+static void add_unused_suppressions(Results *results) {
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, results->linted);
+    for (void *key = NULL; g_hash_table_iter_next(&files, &key, NULL);) {
+        const PlannedFile *file = key;
+        bool is_whole = true;
+        for (unsigned i = 0; i < file->jobs->len; i++)
+            is_whole &= g_hash_table_contains(results->settings, file->jobs->pdata[i]);
+        const LintJob *job = file->jobs->pdata[0];
+        if (!is_whole || !g_hash_table_contains(job->rules, "unused-suppression"))
+            continue;
+        g_autoptr(Report) unused = report_new();
+        suppressions_report_unused(results->suppressions, file->path, job, unused);
+        add_findings(results, file, job, unused);
+    }
+}
+
+// Merges `hidden`, and moves to `to` the findings that are not shown by way of another job. Returns how many.
+static int withhold(const Results *results, Report *hidden, Report *to) {
+    merge_findings(hidden);
+    int count = 0;
+    for (unsigned i = 0; i < hidden->findings->len; i++) {
+        if (merged_has_finding(results->shown, hidden->findings->pdata[i]))
+            continue;
+        count++;
+        if (to)
+            report_move_finding(hidden, i, to);
+    }
+    return count;
+}
+
+void results_finish(Results *results) {
+    add_unused_suppressions(results);
+    merge_launches(results->shown, results->units);
+    merge_findings(results->shown);
+    merged_drop_answered(results->shown);
+    results->suppressed = withhold(results, results->silenced, NULL);
+    results->hidden_edges = withhold(results, results->edges, results->withheld);
+    merge_findings(results->withheld);
+}

@@ -1,0 +1,221 @@
+// Finds suppression comments and matches findings against them. Like clang-tidy, it looks for the marker
+// anywhere in the text, takes a marker without a closed list to mean every rule, and pairs a NOLINTEND with
+// the latest NOLINTBEGIN that has the same list.
+#include "lint/report/suppress.h"
+
+#include "rules/registry.h"
+
+#include <string.h>
+
+#define RULE_PREFIX "cudalint-"
+
+typedef enum { MARKER_LINE, MARKER_NEXT_LINE, MARKER_BEGIN, MARKER_END, MARKER_NONE } Marker;
+
+static const char *const marker_words[MARKER_NONE] = {"NOLINT", "NOLINTNEXTLINE", "NOLINTBEGIN", "NOLINTEND"};
+
+// A list is searched for its bracket no further than this, which keeps the scan linear.
+enum { MAX_LIST_BYTES = 2048 };
+
+typedef struct {
+    Marker marker;
+    int line, column;
+    int last_line; // that it covers; 0 for half of a pair that lacks the other
+    char **globs;
+    bool *is_used; // for each glob
+} Comment;
+
+struct Suppressions {
+    Sources *sources;
+    GHashTable *files; // path -> GPtrArray of Comment
+};
+
+static void comment_free(void *data) {
+    Comment *comment = data;
+    g_strfreev(comment->globs);
+    g_free(comment->is_used);
+    g_free(comment);
+}
+
+Suppressions *suppressions_new(Sources *sources) {
+    Suppressions *suppressions = g_new0(Suppressions, 1);
+    suppressions->sources = sources;
+    suppressions->files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    return suppressions;
+}
+
+void suppressions_free(Suppressions *suppressions) {
+    g_hash_table_unref(suppressions->files);
+    g_free(suppressions);
+}
+
+static Marker read_marker(const char **at, const char *end) {
+    const char *start = *at;
+    while (*at < end && g_ascii_isalpha(**at))
+        ++*at;
+    const size_t length = (size_t)(*at - start);
+    for (Marker marker = 0; marker < MARKER_NONE; marker++)
+        if (strlen(marker_words[marker]) == length && memcmp(marker_words[marker], start, length) == 0)
+            return marker;
+    return MARKER_NONE;
+}
+
+static char **read_globs(const char *at, const char *end) {
+    const size_t room = MIN((size_t)(end - at), MAX_LIST_BYTES);
+    size_t length = 0;
+    while (length < room && at[0] == '(' && !strchr(")\r\n", at[length]))
+        length++;
+    const bool is_closed = length > 0 && length < room && at[length] == ')';
+    g_autofree char *list = is_closed ? g_strndup(at + 1, length - 1) : g_strdup("*");
+    char **globs = g_strsplit(list, ",", -1);
+    for (char **glob = globs; *glob; glob++)
+        g_strstrip(*glob);
+    return globs;
+}
+
+// `open` maps a list to the GPtrArray of its NOLINTBEGINs so far unpaired. Returns whether `comment` ended
+// one.
+static bool pair_up(GHashTable *open, Comment *comment) {
+    char *list = g_strjoinv(",", comment->globs);
+    GPtrArray *begins = g_hash_table_lookup(open, list);
+    if (begins)
+        g_free(list);
+    else
+        g_hash_table_insert(open, list, begins = g_ptr_array_new());
+    if (comment->marker == MARKER_BEGIN)
+        g_ptr_array_add(begins, comment);
+    if (comment->marker == MARKER_BEGIN || begins->len == 0)
+        return false;
+    Comment *begin = g_ptr_array_steal_index(begins, begins->len - 1);
+    begin->last_line = comment->line;
+    return true;
+}
+
+static GPtrArray *scan(Sources *sources, const char *file) {
+    GPtrArray *comments = g_ptr_array_new_with_free_func(comment_free);
+    const Text text = sources_text(sources, file);
+    if (!text.bytes)
+        return comments;
+    g_autoptr(GHashTable) open =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    const char *word = marker_words[MARKER_LINE];
+    const char *end = text.bytes + text.size;
+    for (const char *at = text.bytes; (at = memmem(at, (size_t)(end - at), word, strlen(word)));) {
+        const size_t offset = (size_t)(at - text.bytes);
+        const Marker marker = read_marker(&at, end);
+        if (marker == MARKER_NONE)
+            continue;
+        Comment *comment = g_new0(Comment, 1);
+        comment->marker = marker;
+        comment->globs = read_globs(at, end);
+        comment->is_used = g_new0(bool, g_strv_length(comment->globs));
+        sources_locate(sources, file, offset, &comment->line, &comment->column);
+        if (marker == MARKER_LINE || marker == MARKER_NEXT_LINE)
+            comment->last_line = comment->line + (marker == MARKER_NEXT_LINE);
+        if (!comment->last_line && pair_up(open, comment))
+            comment_free(comment);
+        else
+            g_ptr_array_add(comments, comment);
+    }
+    return comments;
+}
+
+static const GPtrArray *comments_in(Suppressions *suppressions, const char *file) {
+    GPtrArray *comments = g_hash_table_lookup(suppressions->files, file);
+    if (!comments)
+        g_hash_table_insert(suppressions->files, g_strdup(file),
+                            comments = scan(suppressions->sources, file));
+    return comments;
+}
+
+// Only `*` is special. Going back to the latest star alone keeps a glob of many stars quick.
+static bool glob_matches(const char *glob, const char *rule) {
+    g_autofree char *full_name = g_strconcat(RULE_PREFIX, rule, NULL);
+    const char *after_star = NULL;
+    const char *resume = NULL;
+    for (const char *name = full_name; *name;) {
+        if (*glob == '*') {
+            after_star = ++glob;
+            resume = name;
+        } else if (g_ascii_tolower(*glob) == *name) {
+            glob++;
+            name++;
+        } else if (after_star) {
+            glob = after_star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return glob[strspn(glob, "*")] == '\0';
+}
+
+static bool cover_place(Suppressions *suppressions, const Place *place, const char *rule) {
+    const GPtrArray *comments = comments_in(suppressions, place->file);
+    bool is_covered = false;
+    for (unsigned i = 0; i < comments->len; i++) {
+        const Comment *comment = comments->pdata[i];
+        const int first_line = comment->line + (comment->marker == MARKER_NEXT_LINE);
+        if (comment->last_line < place->line || first_line > MAX(place->line, place->end_line))
+            continue;
+        for (unsigned g = 0; comment->globs[g]; g++)
+            if (glob_matches(comment->globs[g], rule))
+                is_covered = comment->is_used[g] = true;
+    }
+    return is_covered;
+}
+
+bool suppressions_cover(Suppressions *suppressions, const Finding *finding) {
+    bool is_covered = cover_place(suppressions, &finding->place, finding->rule);
+    for (unsigned i = 0; i < finding->related->len; i++)
+        is_covered |=
+            cover_place(suppressions, &g_array_index(finding->related, Related, i).place, finding->rule);
+    return is_covered;
+}
+
+// Returns NULL where the glob may be of use to another tool, or to a rule that did not run.
+static const char *why_unused(const Comment *comment, const char *glob, const LintJob *job) {
+    if (g_ascii_strncasecmp(glob, RULE_PREFIX, strlen(RULE_PREFIX)) != 0)
+        return NULL;
+    if (!comment->last_line)
+        return comment->marker == MARKER_BEGIN ? "has no NOLINTEND with the same list"
+                                               : "has no NOLINTBEGIN with the same list";
+    bool names_a_rule = false;
+    for (const RuleInfo *rule = rule_registry; rule->id; rule++) {
+        if (!glob_matches(glob, rule->id))
+            continue;
+        names_a_rule = true;
+        if (!g_hash_table_contains(job->rules, rule->id) && (rule->on_by_default || !strchr(glob, '*')))
+            return NULL;
+    }
+    if (!names_a_rule)
+        return "names no rule";
+    return g_ascii_strcasecmp(glob, RULE_PREFIX "unused-suppression") == 0 ? NULL : "suppresses nothing";
+}
+
+static void report_comment(const Comment *comment, const char *file, const LintJob *job, Report *report) {
+    const char *word = marker_words[comment->marker];
+    g_autoptr(GString) message = g_string_new(NULL);
+    for (unsigned g = 0; comment->globs[g]; g++) {
+        const char *why = comment->is_used[g] ? NULL : why_unused(comment, comment->globs[g], job);
+        if (why)
+            g_string_append_printf(message, "%s%s(%s) %s", message->len ? "; " : "", word, comment->globs[g],
+                                   why);
+    }
+    if (!message->len)
+        return;
+    Finding *finding = report_add_finding(report);
+    finding->rule = g_strdup("unused-suppression");
+    finding->message = g_strdup(message->str);
+    finding->advice = g_strdup("remove or correct the suppression");
+    finding->place = (Place){g_strdup(file), comment->line, comment->column, comment->line,
+                             comment->column + (int)strlen(word)};
+    finding->job = job;
+}
+
+void suppressions_report_unused(Suppressions *suppressions, const char *file, const LintJob *job,
+                                Report *report) {
+    const GPtrArray *comments = comments_in(suppressions, file);
+    for (unsigned i = 0; i < comments->len; i++)
+        report_comment(comments->pdata[i], file, job, report);
+}

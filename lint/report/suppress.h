@@ -1,0 +1,16 @@
+// NOLINT, NOLINTNEXTLINE and NOLINTBEGIN/END comments, spelled as for clang-tidy.
+#pragma once
+
+#include "lint/report/sources.h"
+
+typedef struct Suppressions Suppressions;
+
+Suppressions *suppressions_new(Sources *sources);
+void suppressions_free(Suppressions *suppressions);
+// Whether a comment covers any line of the finding or of a related place. Such comments count as used.
+bool suppressions_cover(Suppressions *suppressions, const Finding *finding);
+// Adds an unused-suppression finding for each name in `file` that `job`'s rules have not used.
+void suppressions_report_unused(Suppressions *suppressions, const char *file, const LintJob *job,
+                                Report *report);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suppressions, suppressions_free)
