@@ -103,6 +103,15 @@ static void add_library_dirs(Command *command, const LintJob *job, Arena *arena)
         g_ptr_array_add(command->words, (char *)"-idirafter" BUILTIN_DIR "/torch");
 }
 
+// PyTorch builds every extension with these. Without them, comparing two of its halves is ambiguous.
+static void add_torch_macros(Command *command) {
+    static const char *const macros[] = {"-D__CUDA_NO_HALF_OPERATORS__", "-D__CUDA_NO_HALF2_OPERATORS__",
+                                         "-D__CUDA_NO_HALF_CONVERSIONS__",
+                                         "-D__CUDA_NO_BFLOAT16_CONVERSIONS__"};
+    for (size_t i = 0; i < G_N_ELEMENTS(macros); i++)
+        g_ptr_array_insert(command->words, 0, (char *)macros[i]); // first, so that the job can undo them
+}
+
 Command command_for_job(const LintJob *job, Arena *arena) {
     Command command = {arena_list(arena), arena_list(arena), arena_list(arena), arena_list(arena)};
     for (size_t i = 0; i < G_N_ELEMENTS(base_words); i++)
@@ -110,6 +119,8 @@ Command command_for_job(const LintJob *job, Arena *arena) {
     for (guint i = 0; i < job->flags->len; i++)
         sort_flag(&command, job, &i);
     add_library_dirs(&command, job, arena);
+    if (system_dir_with(&command, TORCH_MARKER))
+        add_torch_macros(&command);
     for (guint i = 0; i < command.system_dirs->len; i++) {
         // Debian's toolkit is in /usr/include, which must stay behind the C++ library's folders.
         const char *dir = command.system_dirs->pdata[i];

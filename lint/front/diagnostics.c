@@ -11,6 +11,7 @@ static const char *const harmless[] = {
     "reference to __* function * in __host__ __device__ function",
     "cannot use '*' in __host__ __device__ function",
     "cannot use variable-length arrays in __host__ __device__ functions",
+    "'*' file not found with <angled> include; *", // it then takes the one beside the source
     "* requires * bit size * type support, but target *",
     NULL,
 };
@@ -30,7 +31,7 @@ static const char *const final[] = {
 
 static const char *const shared_constructor[] = {"initialization is not supported for __shared__ *", NULL};
 static const char *const name_clash[] = {"* is ambiguous", "expected unqualified-id", NULL};
-static const char *const missing_header[] = {"'*' file not found*", NULL};
+static const char *const missing_header[] = {"'*' file not found", NULL};
 
 static bool says(CXDiagnostic diagnostic, const char *const *patterns) {
     const CXString text = clang_getDiagnosticSpelling(diagnostic);

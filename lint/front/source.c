@@ -91,28 +91,47 @@ static void respell_chevron(Source *source, const char *text, size_t length) {
     source->is_respelled |= length > 3;
 }
 
+// Returns whether the launch's configuration is open after the token.
+static bool respell_launch(Source *source, Token previous, Token token, bool is_open) {
+    const size_t length = token_among(token, "<>") ? chevron_length(token.text, *token.text) : 0;
+    if (!length)
+        return is_open && !token_among(token, ";");
+    const char *rest = token.text + length;
+    const bool opens = *token.text == '<' && !token_is(previous, "operator");
+    const bool closes = *token.text == '>' && is_open && rest[strspn(rest, " \t\r\n\\")] == '(';
+    if (opens || closes)
+        respell_chevron(source, token.text, length);
+    return opens || (is_open && !closes);
+}
+
+// nvcc lets assembly name a register as %laneid, where clang wants %%laneid. Nothing reads the text.
+static void respell_registers(Source *source, Token string) {
+    char *text = source->text + (string.text - source->text);
+    for (size_t i = 0; i + 1 < string.length; i++) {
+        if (text[i] == '%' && text[i + 1] == '%') {
+            i++;
+        } else if (text[i] == '%' && g_ascii_isalpha(text[i + 1])) {
+            text[i] = ' ';
+            source->is_respelled = true;
+        }
+    }
+}
+
 static void respell_tokens(Source *source) {
-    bool in_launch = false;
+    bool in_launch = false, in_assembly = false;
     Token previous = {0};
     for (Lexer lexer = lexer_start(source->text, source->size); lexer.token.kind != TOKEN_END;
          previous = lexer_take(&lexer)) {
         const Token token = lexer.token;
+        in_launch = respell_launch(source, previous, token, in_launch);
+        in_assembly = token_is(token, "asm") || token_is(token, "__asm__") ||
+                      (in_assembly && !token_among(token, ":)"));
+        if (in_assembly && token.kind == TOKEN_QUOTED)
+            respell_registers(source, token);
         if (token_is(token, "__NVCC__")) {
             // Defining it would make the toolkit's headers use nvcc's built-ins. Clang defines this one.
             memcpy(source->text + (token.text - source->text), "__CUDA__", token.length);
             source->is_respelled = true;
-        } else if (token_among(token, "<") && !token_is(previous, "operator")) {
-            const size_t length = chevron_length(token.text, '<');
-            in_launch |= length > 0;
-            if (length)
-                respell_chevron(source, token.text, length);
-        } else if (in_launch && token_among(token, ">")) {
-            const size_t length = chevron_length(token.text, '>');
-            in_launch = !length || token.text[length + strspn(token.text + length, " \t\r\n\\")] != '(';
-            if (!in_launch)
-                respell_chevron(source, token.text, length);
-        } else if (token_among(token, ";")) {
-            in_launch = false;
         }
     }
 }
