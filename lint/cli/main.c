@@ -1,5 +1,6 @@
 // Picks the command.
 #include "lint/cli/commands.h"
+#include "lint/lsp/lsp.h"
 
 #include <glib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ static const struct {
     {"launches", launches_main},
     {"devices", devices_main},
     {"explain", explain_main},
+    {"lsp", lsp_main},
 };
 
 int main(int argc, char **argv) {

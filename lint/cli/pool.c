@@ -131,8 +131,8 @@ static void hand_out(Pool *pool, Worker *worker) {
     }
 }
 
-static int64_t resident_mib(const Worker *worker) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/statm", (int)worker->pid);
+int64_t resident_mib(int pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid);
     g_autofree char *text = NULL;
     const char *second = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
     return second ? g_ascii_strtoll(second, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20 : 0;
@@ -153,7 +153,7 @@ static void read_answer(Pool *pool, Worker *worker) {
     g_string_truncate(worker->answer, 0);
     pool->finished++;
     // After a failure, libclang may have recovered from a crash, and its state is in doubt.
-    if (!work->report || resident_mib(worker) > MIN(RETIRE_MIB, pool->setup->memory_limit / 2))
+    if (!work->report || resident_mib(worker->pid) > MIN(RETIRE_MIB, pool->setup->memory_limit / 2))
         stop_worker(worker);
     hand_out(pool, worker);
     if (work->report && pool->setup->on_report)
@@ -165,7 +165,7 @@ static void enforce_limits(Pool *pool, Worker *worker) {
     if (worker->busy_ms > (int64_t)setup->time_limit * 1000)
         fail_work(pool, worker->work,
                   g_strdup_printf("over the time limit of %d s (--time-limit)", setup->time_limit));
-    else if (resident_mib(worker) > setup->memory_limit)
+    else if (resident_mib(worker->pid) > setup->memory_limit)
         fail_work(pool, worker->work,
                   g_strdup_printf("over the memory limit of %d MiB (--memory-limit)", setup->memory_limit));
     else

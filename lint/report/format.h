@@ -26,6 +26,7 @@ void format_github(const Printout *printout, GString *out);
 
 // Parts, for output that adds to them.
 void text_finding(const Printout *printout, const Finding *finding, GString *out);
+void text_launch(const Printout *printout, const LaunchEntry *launch, GString *out);
 void text_summary(const Printout *printout, GString *out);
 // "file:line:column"
 void text_place(const Printout *printout, const Place *place, GString *out);

@@ -56,7 +56,7 @@ static void append_occupancy(const GArray *rows, GString *out) {
     }
 }
 
-static void append_launch(const Printout *printout, const LaunchEntry *launch, GString *out) {
+void text_launch(const Printout *printout, const LaunchEntry *launch, GString *out) {
     text_place(printout, &launch->place, out);
     terminal_printf(out, ": %s: %s", or_unknown(launch->kernel), launch_status_name(launch->status));
     if (launch->reason)
@@ -84,6 +84,6 @@ static void append_launch(const Printout *printout, const LaunchEntry *launch, G
 void format_launches(const Printout *printout, GString *out) {
     const GPtrArray *launches = printout->results->shown->launches;
     for (unsigned i = 0; i < launches->len; i++)
-        append_launch(printout, launches->pdata[i], out);
+        text_launch(printout, launches->pdata[i], out);
     text_summary(printout, out);
 }

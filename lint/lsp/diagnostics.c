@@ -1,0 +1,61 @@
+// Findings as diagnostics. A document shows each finding that has any of its places there, so a fault in an
+// included kernel is marked at the launch.
+#include "lint/lsp/view.h"
+
+#include "lint/report/codec.h"
+
+enum { LSP_ERROR = 1, LSP_WARNING = 2 };
+
+const Place *view_anchor(const View *view, const Finding *finding) {
+    if (view_holds(view, &finding->place))
+        return &finding->place;
+    for (unsigned i = 0; i < finding->related->len; i++) {
+        const Place *place = &g_array_index(finding->related, Related, i).place;
+        if (view_holds(view, place))
+            return place;
+    }
+    return NULL;
+}
+
+static void add_related(const View *view, json_t *list, const Place *place, const char *message) {
+    json_array_append_new(list, json_pack("{s{so so} so}", "location", "uri", view_uri(view, place->file),
+                                          "range", view_range(view, place), "message", json_text(message)));
+}
+
+json_t *view_diagnostic(const View *view, const Finding *finding) {
+    const Place *anchor = view_anchor(view, finding);
+    json_t *related = json_array();
+    if (anchor != &finding->place)
+        add_related(view, related, &finding->place, finding->message);
+    for (unsigned i = 0; i < finding->related->len; i++) {
+        const Related *note = &g_array_index(finding->related, Related, i);
+        add_related(view, related, &note->place, note->message);
+    }
+    g_autoptr(GString) message = g_string_new(finding->message);
+    if (finding->witness_text)
+        g_string_append_printf(message, "\nwitness: %s", finding->witness_text);
+    if (finding->advice)
+        g_string_append_printf(message, "\nfix: %s", finding->advice);
+    return json_pack("{so si so ss so so}", "range", view_range(view, anchor), "severity",
+                     finding->severity == SEVERITY_ERROR ? LSP_ERROR : LSP_WARNING, "code",
+                     json_text(finding->rule), "source", "cudalint", "message", json_text(message->str),
+                     "relatedInformation", related);
+}
+
+static json_t *failure_diagnostic(const View *view, const char *failure) {
+    const Place first_line = {view->document->path, 1, 1, 1, G_MAXINT};
+    g_autofree char *message = g_strconcat("not linted: ", failure, NULL);
+    return json_pack("{so si ss so}", "range", view_range(view, &first_line), "severity", LSP_ERROR, "source",
+                     "cudalint", "message", json_text(message));
+}
+
+json_t *view_diagnostics(const View *view, const char *failure) {
+    json_t *diagnostics = json_array();
+    if (failure && view->document->is_cuda)
+        json_array_append_new(diagnostics, failure_diagnostic(view, failure));
+    const Report *report = view->document->report;
+    for (unsigned i = 0; report && i < report->findings->len; i++)
+        if (view_anchor(view, report->findings->pdata[i]))
+            json_array_append_new(diagnostics, view_diagnostic(view, report->findings->pdata[i]));
+    return diagnostics;
+}
