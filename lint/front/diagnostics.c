@@ -18,6 +18,7 @@ static const char *const harmless[] = {
 
 // After these the rest of the file is lost, with no further error to show for it.
 static const char *const final[] = {
+    SOURCE_REFUSAL "*",
     "bracket nesting level exceeded *",
     "#include nested too deeply*",
     "recursive template instantiation exceeded *",
@@ -59,9 +60,12 @@ static CXDiagnostic find_error(CXTranslationUnit tu, const char *const *patterns
 }
 
 Remedies diagnostics_remedies(CXTranslationUnit tu) {
-    // Where a header is missing, errors of every kind are to be expected.
-    return (Remedies){find_error(tu, shared_constructor, false),
-                      find_error(tu, name_clash, true) && !find_error(tu, missing_header, true)};
+    const bool lacks_header = find_error(tu, missing_header, false);
+    return (Remedies){
+        .missing_header = lacks_header,
+        .shared_constructor = find_error(tu, shared_constructor, false),
+        .name_clash = !lacks_header && find_error(tu, name_clash, true), // else any error is to be expected
+    };
 }
 
 typedef struct {
@@ -100,12 +104,20 @@ static bool is_mostly_understood(CXTranslationUnit tu, const Source *source) {
     for (Lexer lexer = lexer_start(source->text, source->size); lexer.token.kind != TOKEN_END;) {
         if (lexer_at_directive(&lexer))
             lexer_skip_line(&lexer);
-        else if (lexer.token.kind == TOKEN_WORD)
+        else if (!token_among(lexer.token, ";"))
             balance += understood[lexer_take(&lexer).text - source->text] ? 1 : -1;
         else
             lexer_take(&lexer);
     }
     return balance >= 0;
+}
+
+static CXDiagnostic find_fatal(CXTranslationUnit tu) {
+    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(tu);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++)
+        if (clang_getDiagnosticSeverity(clang_getDiagnosticInSet(all, i)) == CXDiagnostic_Fatal)
+            return clang_getDiagnosticInSet(all, i);
+    return NULL;
 }
 
 static bool refuse(const Source *source, const char *verdict, CXDiagnostic cause, GError **error) {
@@ -122,6 +134,7 @@ static bool refuse(const Source *source, const char *verdict, CXDiagnostic cause
 
 bool diagnostics_check(CXTranslationUnit tu, const Source *main_file, GError **error) {
     CXDiagnostic cause = find_error(tu, final, false);
+    cause = cause ? cause : find_fatal(tu);
     if (cause)
         return refuse(main_file, "could not be read to its end", cause, error);
     cause = find_error(tu, NULL, true);

@@ -10,6 +10,7 @@ bool diagnostic_is_damage(CXDiagnostic diagnostic);
 
 // The errors that a parse with other settings may be free of.
 typedef struct {
+    bool missing_header;
     bool shared_constructor; // nvcc accepts a __shared__ object with one
     bool name_clash;         // perhaps with a header that was moved forward
 } Remedies;

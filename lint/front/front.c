@@ -29,6 +29,9 @@ typedef struct {
     Survey survey;
     const Layer *top; // NULL: clang reads every header itself
     bool plain_shared;
+    // Without this, clang reads no include and instantiates no template after a missing header. With it,
+    // nothing stops a template that recurses in two directions.
+    bool keep_going;
     ArchTests arch_tests;
     GHashTable *files_read, *missing_includes; // sets of char *
 } Reader;
@@ -76,7 +79,8 @@ static CXTranslationUnit parse_once(const Reader *reader, const char *macros) {
         parse_add_option(&parse, "-include", command->forced_includes->pdata[i]);
     for (guint i = 0; i < command->user_dirs->len; i++)
         parse_add_option(&parse, "-I", command->user_dirs->pdata[i]);
-    return parse_run(&parse, reader->front->index, reader->job->path, CXTranslationUnit_None);
+    return parse_run(&parse, reader->front->index, reader->job->path,
+                     reader->keep_going ? CXTranslationUnit_KeepGoing : CXTranslationUnit_None);
 }
 
 // Changes the reader's settings where the parse shows that others would do better.
@@ -87,6 +91,10 @@ static bool adjust(Reader *reader, CXTranslationUnit tu) {
         return was_precompiled;
     }
     const Remedies remedies = diagnostics_remedies(tu);
+    if (remedies.missing_header && !reader->keep_going) {
+        reader->keep_going = true;
+        return true;
+    }
     if (remedies.shared_constructor && !reader->plain_shared) {
         reader->plain_shared = true;
         return true;

@@ -171,7 +171,7 @@ static bool build(const Layers *layers, const Command *command, const char *key,
     parse_add_option(&parse, "-Xclang", "-fpch-instantiate-templates");
     CXTranslationUnit tu = parse_run(&parse, layers->index, path,
                                      CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization |
-                                         CXTranslationUnit_SkipFunctionBodies);
+                                         CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing);
     if (!tu)
         return false;
     Manifest *manifest = manifest_of_parse(tu, command, entry->arena);

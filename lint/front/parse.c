@@ -33,8 +33,7 @@ void parse_add_file(Parse *parse, const char *path, const char *text, size_t siz
 }
 
 CXTranslationUnit parse_run(const Parse *parse, CXIndex index, const char *path, unsigned options) {
-    // Without KeepGoing, clang reads no include and instantiates no template after a missing header.
-    options |= CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
+    options |= CXTranslationUnit_DetailedPreprocessingRecord;
     CXTranslationUnit tu = NULL;
     clang_parseTranslationUnit2(index, path, (const char *const *)parse->words->pdata, (int)parse->words->len,
                                 (struct CXUnsavedFile *)(void *)parse->files->data, parse->files->len,

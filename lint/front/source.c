@@ -149,8 +149,8 @@ static bool is_branch(Token token) {
            token_is(token, "do");
 }
 
-// Clang recurses once for each link of `!!!x` or `else if`, with no check of its own. It does check brackets.
-static bool check_chains(const Source *source, GError **error) {
+// Clang recurses, with no check of its own, for each link of `!!!x` or `else if` and each nested macro call.
+static bool check_nesting(const Source *source, GError **error) {
     int links[SOURCE_MAX_NESTING + 1] = {0}; // of the statement that is open at each depth
     int depth = 0;
     for (Lexer lexer = lexer_start(source->text, source->size); lexer.token.kind != TOKEN_END;) {
@@ -159,7 +159,9 @@ static bool check_chains(const Source *source, GError **error) {
             continue;
         }
         const Token token = lexer_take(&lexer);
-        if (token_among(token, "([{") && depth < SOURCE_MAX_NESTING)
+        if (token_among(token, "([{") && depth == SOURCE_MAX_NESTING)
+            return refuse_at(source, token, "nested brackets", SOURCE_MAX_NESTING, error);
+        if (token_among(token, "([{"))
             links[++depth] = 0;
         else if (token_among(token, ")]}") && depth > 0)
             depth--;
@@ -184,5 +186,11 @@ Source *source_read(const LintJob *job, const char *path, Arena *arena, GError *
         return NULL;
     respell_trail_bytes(source);
     respell_tokens(source);
-    return check_chains(source, error) ? source : NULL;
+    return check_nesting(source, error) ? source : NULL;
+}
+
+Source *source_refused(const char *path, const GError *cause, Arena *arena) {
+    char *text = arena_printf(arena, "#error " SOURCE_REFUSAL "%s", cause->message);
+    const Source source = {arena_strdup(arena, path), g_strdelimit(text, "\r\n", ' '), strlen(text), true};
+    return arena_copy(arena, &source, sizeof source);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct {
-    const Source *source; // NULL if it was refused
+    Source *source;
     bool walked, walked_as_certain;
 } Visit;
 
@@ -72,6 +72,9 @@ static void read_include(Surveyor *surveyor, const Walk *walk) {
         visit_header(surveyor, path, is_certain);
     else if (is_certain && !surveyor->layout_changed)
         g_ptr_array_add(surveyor->survey->includes, name);
+    // Where all else fails, clang looks beside the source for a name in angle brackets too.
+    if (!path && *text == '<' && (path = find_user_header(surveyor, walk, name, true)))
+        visit_header(surveyor, path, false);
 }
 
 static void read_directive(Surveyor *surveyor, Walk *walk) {
@@ -135,16 +138,20 @@ static Visit *open_file(Surveyor *surveyor, const char *path, GError **error) {
         return visit;
     visit = ARENA_NEW(surveyor->arena, Visit);
     g_hash_table_insert(surveyor->visits, key, visit);
-    visit->source = source_read(surveyor->job, path, surveyor->arena, error);
-    if (visit->source)
-        g_ptr_array_add(surveyor->survey->sources, (Source *)visit->source);
+    g_autoptr(GError) refusal = NULL;
+    visit->source = source_read(surveyor->job, path, surveyor->arena, &refusal);
+    if (refusal) {
+        visit->source = source_refused(path, refusal, surveyor->arena);
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    }
+    g_ptr_array_add(surveyor->survey->sources, visit->source);
     return visit;
 }
 
 static void visit_header(Surveyor *surveyor, const char *path, bool is_certain) {
     Visit *visit = open_file(surveyor, path, NULL);
     const bool is_new = is_certain ? !visit->walked_as_certain : !visit->walked;
-    if (!visit->source || !is_new || surveyor->include_depth >= SOURCE_MAX_NESTING)
+    if (!is_new || surveyor->include_depth >= SOURCE_MAX_NESTING)
         return;
     visit->walked = true;
     visit->walked_as_certain |= is_certain;
@@ -157,8 +164,12 @@ bool survey_job(Survey *survey, const LintJob *job, const Command *command, Aren
     *survey = (Survey){arena_list(arena), arena_list(arena), arena_table(arena, g_str_hash, g_str_equal),
                        arena_table(arena, g_str_hash, g_str_equal)};
     Surveyor surveyor = {survey, job, command, arena, arena_table(arena, g_str_hash, g_str_equal), 0, false};
-    if (!open_file(&surveyor, job->path, error)->source)
+    GError *refusal = NULL;
+    open_file(&surveyor, job->path, &refusal);
+    if (refusal) {
+        g_propagate_error(error, refusal);
         return false;
+    }
     for (guint i = 0; i < command->forced_includes->len; i++)
         visit_header(&surveyor, command->forced_includes->pdata[i], true);
     visit_header(&surveyor, job->path, true);
