@@ -2,7 +2,7 @@
 // the report, and the state of the disk that the report depends on.
 #include "lint/cli/cache.h"
 
-#include "lint/cli/disk.h"
+#include "lint/cli/depends.h"
 #include "lint/report/codec.h"
 
 #include <fcntl.h>
@@ -16,7 +16,7 @@ enum { DIGEST_LENGTH = 64 };
 struct Cache {
     char *folder;
     GString *identity;
-    Disk *disk;
+    Depends *depends;
 };
 
 static void append_version(GString *identity, const char *path) {
@@ -36,7 +36,7 @@ static int append_library(struct dl_phdr_info *library, size_t size, void *ident
 Cache *cache_new(const char *folder) {
     Cache *cache = g_new0(Cache, 1);
     cache->folder = g_build_filename(folder, "results", NULL);
-    cache->disk = disk_new(folder);
+    cache->depends = depends_new();
     cache->identity = g_string_new(CUDALINT_VERSION "\n");
     append_version(cache->identity, "/proc/self/exe");
     append_version(cache->identity, "/usr/include/c++"); // clang takes the newest C++ library that it finds
@@ -47,7 +47,7 @@ Cache *cache_new(const char *folder) {
 void cache_free(Cache *cache) {
     g_free(cache->folder);
     g_string_free(cache->identity, true);
-    disk_free(cache->disk);
+    depends_free(cache->depends);
     g_free(cache);
 }
 
@@ -71,18 +71,22 @@ static void add_target(GChecksum *key, const Target *target) {
                       sizeof(Device) - offsetof(Device, major));
 }
 
-static char *entry_path(const Cache *cache, const LintJob *job) {
+static void add_texts(GChecksum *key, const GPtrArray *texts) {
+    add_number(key, texts->len);
+    for (unsigned i = 0; i < texts->len; i++)
+        add_text(key, texts->pdata[i]);
+}
+
+char *job_digest(const LintJob *job) {
     g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
-    add_text(key, cache->identity->str);
     add_text(key, job->path);
     add_text(key, job->cuda_path);
     add_text(key, g_getenv("CPATH"));
     add_text(key, g_getenv("CPLUS_INCLUDE_PATH"));
     add_number(key, job->default_targets);
     add_number(key, job->max_size);
-    add_number(key, job->flags->len);
-    for (unsigned i = 0; i < job->flags->len; i++)
-        add_text(key, job->flags->pdata[i]);
+    add_texts(key, job->flags);
+    add_texts(key, job->codegen_flags);
     add_number(key, job->targets->len);
     for (unsigned i = 0; i < job->targets->len; i++)
         add_target(key, &g_array_index(job->targets, Target, i));
@@ -97,7 +101,14 @@ static char *entry_path(const Cache *cache, const LintJob *job) {
     g_autoptr(GList) rules = g_list_sort(g_hash_table_get_keys(job->rules), (GCompareFunc)strcmp);
     for (const GList *rule = rules; rule; rule = rule->next)
         add_text(key, rule->data);
-    return g_build_filename(cache->folder, g_checksum_get_string(key), NULL);
+    return g_strdup(g_checksum_get_string(key));
+}
+
+static char *entry_path(const Cache *cache, const LintJob *job) {
+    g_autofree char *digest = job_digest(job);
+    g_autofree char *key = g_strconcat(cache->identity->str, digest, NULL);
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    return g_build_filename(cache->folder, name, NULL);
 }
 
 // Register counts come from nvcc, which reads headers and tools that the parse does not see.
@@ -121,17 +132,17 @@ Report *cache_find(Cache *cache, const LintJob *job) {
     g_autofree char *path = entry_path(cache, job);
     json_auto_t *entry = is_cacheable(job) ? read_entry(path) : NULL;
     g_autoptr(Report) report = report_unpack(json_object_get(entry, "report"));
-    if (!report || !disk_matches(cache->disk, job, report, json_object_get(entry, "disk")))
+    if (!report || !depends_matches(cache->depends, job, report, json_object_get(entry, "depends")))
         return NULL;
     utimensat(AT_FDCWD, path, NULL, 0);
     return g_steal_pointer(&report);
 }
 
 void cache_store(Cache *cache, const LintJob *job, const Report *report) {
-    json_t *state = is_cacheable(job) ? disk_record(cache->disk, job, report) : NULL;
+    json_t *state = is_cacheable(job) ? depends_record(cache->depends, job, report) : NULL;
     if (!state)
         return;
-    json_auto_t *entry = json_pack("{so so}", "disk", state, "report", report_pack(report));
+    json_auto_t *entry = json_pack("{so so}", "depends", state, "report", report_pack(report));
     g_autofree char *body = json_dumps(entry, JSON_COMPACT);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, body, -1);
     g_autofree char *text = g_strconcat(digest, body, NULL);

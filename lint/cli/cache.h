@@ -5,6 +5,9 @@
 
 typedef struct Cache Cache;
 
+// Equal for jobs that, on the same files, give the same report.
+char *job_digest(const LintJob *job);
+
 // Make it before any of the run's files is parsed. It looks at each file and folder once.
 Cache *cache_new(const char *folder);
 void cache_free(Cache *cache);

@@ -132,32 +132,49 @@ static void receive(Work *work, void *data) {
         g_ptr_array_set_size(work->report->files_read, 0);
 }
 
+// Headers that are linted through one file have equal jobs. Returns the first work with such a job.
+static const Work *first_equal(GHashTable *by_digest, Work *work) {
+    g_autofree char *digest = job_digest(work->job);
+    const Work *first = g_hash_table_lookup(by_digest, digest);
+    if (!first)
+        g_hash_table_insert(by_digest, g_steal_pointer(&digest), work);
+    return first ? first : work;
+}
+
+static void copy_outcome(const Work *from, Work *to) {
+    json_auto_t *packed = from->report ? report_pack(from->report) : NULL;
+    to->report = report_unpack(packed);
+    to->failure = g_strdup(from->failure);
+}
+
 static void do_work(const Run *run, const Pass *pass, Work *works, bool keeps_reports) {
     const Options *options = run->options;
-    const char *cache_dir = run->pass ? NULL : options->project.cache_dir;
-    g_autoptr(Cache) cache = cache_dir ? cache_new(cache_dir) : NULL;
+    const char *cache_dir = options->project.cache_dir;
+    g_autoptr(Cache) cache = cache_dir && !run->pass ? cache_new(cache_dir) : NULL;
     Receiver receiver = {cache, keeps_reports};
+    g_autoptr(GHashTable) by_digest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     for (unsigned i = 0; i < run->tasks->len; i++) {
-        LintJob *job = g_array_index(run->tasks, Task, i).job;
-        if (run->pass) {
-            g_clear_pointer(&job->unsaved, g_hash_table_unref);
-            job->unsaved = g_hash_table_ref(pass->edited);
-        }
-        Report *report = known_report(run, pass, cache, i);
-        works[i] = (Work){.job = job, .report = report, .is_known = report != NULL};
-        if (report)
-            receive(&works[i], &receiver);
+        Work *work = &works[i];
+        work->job = g_array_index(run->tasks, Task, i).job;
+        if (first_equal(by_digest, work) != work)
+            continue;
+        work->report = known_report(run, pass, cache, i);
+        work->is_known = work->report != NULL;
+        if (work->is_known)
+            receive(work, &receiver);
         else
-            g_ptr_array_add(waiting, &works[i]);
+            g_ptr_array_add(waiting, work);
     }
-    if (!waiting->len)
-        return;
     const PoolSetup setup = {
         options->workers, options->time_limit, options->memory_limit, analyse_job, receive, &receiver};
-    pool_run(&setup, waiting);
-    if (cache_dir)
+    if (waiting->len)
+        pool_run(&setup, waiting);
+    if (waiting->len && cache_dir)
         cache_trim(cache_dir, (int64_t)options->cache_limit << 20);
+    for (unsigned i = 0; i < run->tasks->len; i++)
+        if (!works[i].report && !works[i].failure)
+            copy_outcome(first_equal(by_digest, &works[i]), &works[i]);
 }
 
 static void collect(const Run *run, Pass *pass, Work *works, bool keeps_reports) {
@@ -190,6 +207,11 @@ Pass *run_relint(const Run *run, GHashTable *edited) {
     pass->failures = g_array_new(false, false, sizeof(Failure));
     g_array_set_clear_func(pass->failures, failure_clear);
     pass->packed = g_ptr_array_new_with_free_func(release_json);
+    for (unsigned i = 0; run->pass && i < run->tasks->len; i++) {
+        LintJob *job = g_array_index(run->tasks, Task, i).job;
+        g_clear_pointer(&job->unsaved, g_hash_table_unref);
+        job->unsaved = g_hash_table_ref(edited);
+    }
     g_autofree Work *works = g_new0(Work, run->tasks->len + 1);
     do_work(run, pass, works, options->fix || options->diff);
     collect(run, pass, works, options->fix || options->diff);

@@ -7,14 +7,12 @@
 #define SARIF_SCHEMA \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-// Square brackets would open a link, and a backslash escapes them (SARIF 3.11.6).
+// Braces would be a placeholder and are doubled (SARIF 3.11.5). "](" would make a link, and has no escape.
 static json_t *message_of(const char *text) {
-    g_autoptr(GString) escaped = g_string_new(NULL);
-    for (; *text; text++) {
-        if (*text == '[' || *text == ']' || *text == '\\')
-            g_string_append_c(escaped, '\\');
-        g_string_append_c(escaped, *text);
-    }
+    g_autoptr(GString) escaped = g_string_new(text);
+    g_string_replace(escaped, "{", "{{", 0);
+    g_string_replace(escaped, "}", "}}", 0);
+    g_string_replace(escaped, "](", "] (", 0);
     return json_pack("{so}", "text", json_text(escaped->str));
 }
 

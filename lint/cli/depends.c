@@ -5,9 +5,7 @@
 // tried in every folder that an #include could search, and the record keeps a digest of those that exist.
 // Names that are no such tail are kept as "probes": missing includes, names with "..", and what __has_include
 // asks for.
-#include "lint/cli/disk.h"
-
-#include "lint/report/paths.h"
+#include "lint/cli/depends.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -19,8 +17,7 @@ typedef struct {
     json_t *probes; // a set of escaped names, made with the digest
 } FileState;
 
-struct Disk {
-    char *own_folder;
+struct Depends {
     struct timespec started;
     GHashTable *files;    // path -> FileState
     GHashTable *listings; // folder -> GPtrArray of names, sorted
@@ -35,29 +32,27 @@ static void file_state_free(void *data) {
     g_free(state);
 }
 
-Disk *disk_new(const char *own_folder) {
-    Disk *disk = g_new0(Disk, 1);
-    disk->own_folder = g_strdup(own_folder);
-    clock_gettime(CLOCK_REALTIME_COARSE, &disk->started); // the clock that stamps files
-    disk->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, file_state_free);
-    disk->listings =
+Depends *depends_new(void) {
+    Depends *depends = g_new0(Depends, 1);
+    clock_gettime(CLOCK_REALTIME_COARSE, &depends->started); // the clock that stamps files
+    depends->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, file_state_free);
+    depends->listings =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    disk->probe_pattern = g_regex_new(
+    depends->probe_pattern = g_regex_new(
         "include(?:_next)?(?|\\s*\\(\\s*[<\"]([^>\"\\n]+)|\\s*[<\"]([^>\"\\n]*\\.\\./[^>\"\\n]+))",
         G_REGEX_RAW, 0, NULL);
-    return disk;
+    return depends;
 }
 
-void disk_free(Disk *disk) {
-    g_free(disk->own_folder);
-    g_hash_table_unref(disk->files);
-    g_hash_table_unref(disk->listings);
-    g_regex_unref(disk->probe_pattern);
-    g_free(disk);
+void depends_free(Depends *depends) {
+    g_hash_table_unref(depends->files);
+    g_hash_table_unref(depends->listings);
+    g_regex_unref(depends->probe_pattern);
+    g_free(depends);
 }
 
-static FileState *state_of(Disk *disk, const char *path) {
-    FileState *state = g_hash_table_lookup(disk->files, path);
+static FileState *state_of(Depends *depends, const char *path) {
+    FileState *state = g_hash_table_lookup(depends->files, path);
     if (state)
         return state;
     state = g_new0(FileState, 1);
@@ -68,7 +63,7 @@ static FileState *state_of(Disk *disk, const char *path) {
             : g_strdup_printf("%llx %llx %llx.%lx", (unsigned long long)status.st_ino,
                               (unsigned long long)status.st_size, (unsigned long long)status.st_ctim.tv_sec,
                               (unsigned long)status.st_ctim.tv_nsec);
-    g_hash_table_insert(disk->files, g_strdup(path), state);
+    g_hash_table_insert(depends->files, g_strdup(path), state);
     return state;
 }
 
@@ -77,8 +72,8 @@ static void add_probe(json_t *probes, const char *name) {
     json_object_set_new(probes, escaped, json_true());
 }
 
-static const FileState *read_state_of(Disk *disk, const char *path) {
-    FileState *state = state_of(disk, path);
+static const FileState *read_state_of(Depends *depends, const char *path) {
+    FileState *state = state_of(depends, path);
     if (state->digest)
         return state;
     g_autofree char *text = NULL;
@@ -90,7 +85,7 @@ static const FileState *read_state_of(Disk *disk, const char *path) {
     }
     state->digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, size);
     g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match_full(disk->probe_pattern, text, (gssize)size, 0, 0, &match, NULL);
+    g_regex_match_full(depends->probe_pattern, text, (gssize)size, 0, 0, &match, NULL);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         add_probe(state->probes, name);
@@ -100,28 +95,23 @@ static const FileState *read_state_of(Disk *disk, const char *path) {
 
 // Whether the file is surely as it was when the run started. A time without a fraction suggests a file system
 // that rounds down, by two seconds at worst.
-static bool is_settled(const Disk *disk, const char *path) {
+static bool is_settled(const Depends *depends, const char *path) {
     struct stat status;
-    if (path_under(disk->own_folder, path))
-        return true;
-    if (stat(path, &status) != 0) {
-        // The built-in headers are in no folder on disk. Any other file has just been deleted.
-        g_autofree char *folder = g_path_get_dirname(path);
-        return !g_file_test(folder, G_FILE_TEST_EXISTS);
-    }
+    if (stat(path, &status) != 0)
+        return false;
     const struct timespec changed = {status.st_ctim.tv_sec + (status.st_ctim.tv_nsec ? 0 : 2),
                                      status.st_ctim.tv_nsec};
     return S_ISREG(status.st_mode) &&
-           (changed.tv_sec != disk->started.tv_sec ? changed.tv_sec < disk->started.tv_sec
-                                                   : changed.tv_nsec < disk->started.tv_nsec);
+           (changed.tv_sec != depends->started.tv_sec ? changed.tv_sec < depends->started.tv_sec
+                                                      : changed.tv_nsec < depends->started.tv_nsec);
 }
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static const GPtrArray *listing_of(Disk *disk, const char *folder) {
-    GPtrArray *names = g_hash_table_lookup(disk->listings, folder);
+static const GPtrArray *listing_of(Depends *depends, const char *folder) {
+    GPtrArray *names = g_hash_table_lookup(depends->listings, folder);
     if (names)
         return names;
     names = g_ptr_array_new_with_free_func(g_free);
@@ -129,7 +119,7 @@ static const GPtrArray *listing_of(Disk *disk, const char *folder) {
     for (const char *name = NULL; dir && (name = g_dir_read_name(dir));)
         g_ptr_array_add(names, g_strdup(name));
     g_ptr_array_sort(names, compare_names);
-    g_hash_table_insert(disk->listings, g_strdup(folder), names);
+    g_hash_table_insert(depends->listings, g_strdup(folder), names);
     return names;
 }
 
@@ -172,7 +162,7 @@ static GHashTable *tails_by_first_name(const GPtrArray *files_read) {
 }
 
 typedef struct {
-    Disk *disk;
+    Depends *depends;
     GChecksum *existing;
     GString *path;
     bool checks_settled, is_settled;
@@ -181,15 +171,15 @@ typedef struct {
 static void try_name(Survey *survey, const char *folder, const char *name) {
     GString *path = g_string_assign(survey->path, name[0] == '/' ? "" : folder);
     g_string_append(g_string_append_c(path, '/'), name);
-    if (!*state_of(survey->disk, path->str)->stamp)
+    if (!*state_of(survey->depends, path->str)->stamp)
         return;
     g_checksum_update(survey->existing, (const guchar *)path->str, (gssize)path->len + 1);
     if (survey->checks_settled)
-        survey->is_settled &= is_settled(survey->disk, path->str);
+        survey->is_settled &= is_settled(survey->depends, path->str);
 }
 
 static void survey_folder(Survey *survey, const char *folder, GHashTable *tails, const GPtrArray *probes) {
-    const GPtrArray *names = listing_of(survey->disk, folder);
+    const GPtrArray *names = listing_of(survey->depends, folder);
     for (unsigned i = 0; i < names->len; i++) {
         const GPtrArray *same = g_hash_table_lookup(tails, names->pdata[i]);
         for (unsigned t = 0; same && t < same->len; t++)
@@ -200,7 +190,7 @@ static void survey_folder(Survey *survey, const char *folder, GHashTable *tails,
 }
 
 // A digest of the files that an #include could find, or NULL if one of them is not settled.
-static char *findable_digest(Disk *disk, const LintJob *job, const Report *report, json_t *probe_set,
+static char *findable_digest(Depends *depends, const LintJob *job, const Report *report, json_t *probe_set,
                              bool checks_settled) {
     g_autoptr(GPtrArray) probes = g_ptr_array_new_with_free_func(g_free);
     for (void *at = json_object_iter(probe_set); at; at = json_object_iter_next(probe_set, at))
@@ -210,41 +200,41 @@ static char *findable_digest(Disk *disk, const LintJob *job, const Report *repor
     g_autoptr(GList) folders = g_list_sort(g_hash_table_get_keys(folder_set), (GCompareFunc)strcmp);
     g_autoptr(GChecksum) existing = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(GString) path = g_string_new(NULL);
-    Survey survey = {disk, existing, path, checks_settled, true};
+    Survey survey = {depends, existing, path, checks_settled, true};
     for (const GList *folder = folders; folder; folder = folder->next)
-        if (!path_under(disk->own_folder, folder->data))
-            survey_folder(&survey, folder->data, tails, probes);
+        survey_folder(&survey, folder->data, tails, probes);
     return survey.is_settled ? g_strdup(g_checksum_get_string(existing)) : NULL;
 }
 
-json_t *disk_record(Disk *disk, const LintJob *job, const Report *report) {
+json_t *depends_record(Depends *depends, const LintJob *job, const Report *report) {
     json_auto_t *files = json_array();
     json_auto_t *probes = json_object();
     if (!g_ptr_array_find_with_equal_func(report->files_read, job->path, g_str_equal, NULL))
         return NULL;
     for (unsigned i = 0; i < report->files_read->len; i++) {
-        const FileState *state = read_state_of(disk, report->files_read->pdata[i]);
-        if (!is_settled(disk, report->files_read->pdata[i]))
+        const FileState *state = read_state_of(depends, report->files_read->pdata[i]);
+        if (!is_settled(depends, report->files_read->pdata[i]))
             return NULL;
         json_array_append_new(files, json_pack("[ss]", state->stamp, state->digest));
         json_object_update(probes, state->probes);
     }
     for (unsigned i = 0; i < report->missing_includes->len; i++)
         add_probe(probes, report->missing_includes->pdata[i]);
-    g_autofree char *findable = findable_digest(disk, job, report, probes, true);
+    g_autofree char *findable = findable_digest(depends, job, report, probes, true);
     return findable ? json_pack("{sO sO ss}", "files", files, "probes", probes, "findable", findable) : NULL;
 }
 
-bool disk_matches(Disk *disk, const LintJob *job, const Report *report, const json_t *record) {
+bool depends_matches(Depends *depends, const LintJob *job, const Report *report, const json_t *record) {
     const json_t *files = json_object_get(record, "files");
     for (unsigned i = 0; i < report->files_read->len; i++) {
         const char *path = report->files_read->pdata[i];
         const char *stamp = json_string_value(json_array_get(json_array_get(files, i), 0));
         const char *digest = json_string_value(json_array_get(json_array_get(files, i), 1));
-        if (!path_under(disk->own_folder, path) && g_strcmp0(stamp, state_of(disk, path)->stamp) != 0 &&
-            g_strcmp0(digest, read_state_of(disk, path)->digest) != 0)
+        if (g_strcmp0(stamp, state_of(depends, path)->stamp) != 0 &&
+            g_strcmp0(digest, read_state_of(depends, path)->digest) != 0)
             return false;
     }
-    g_autofree char *findable = findable_digest(disk, job, report, json_object_get(record, "probes"), false);
+    g_autofree char *findable =
+        findable_digest(depends, job, report, json_object_get(record, "probes"), false);
     return g_strcmp0(findable, json_string_value(json_object_get(record, "findable"))) == 0;
 }
