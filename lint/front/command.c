@@ -8,7 +8,7 @@ static const char *const base_words[] = {
     "--cuda-device-only",    // holds the host functions too
     "--cuda-gpu-arch=sm_90", // for system headers, whatever the targets, so that one reading serves all
     "--cuda-feature=+ptx80",
-    "--cuda-path=" BUILTIN_DIR, // keeps the driver from looking for a toolkit
+    ("--cuda-path=" BUILTIN_DIR), // keeps the driver from looking for a toolkit
     "-nocudainc",
     "-nocudalib",
     "-fgpu-rdc",
@@ -16,7 +16,7 @@ static const char *const base_words[] = {
     "-target-sdk-version=12.0", // selects __cudaPushCallConfiguration; libclang 19 does not know 13.0
     "-Xclang",
     "-fcuda-allow-variadic-functions",
-    "-resource-dir=" CLANG_RESOURCE_DIR,
+    ("-resource-dir=" CLANG_RESOURCE_DIR),
     "-std=gnu++17",
     "-Wno-everything", // also what is an error only by default, such as narrowing and `register`
     "-ferror-limit=0",

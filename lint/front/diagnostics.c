@@ -18,7 +18,7 @@ static const char *const harmless[] = {
 
 // After these the rest of the file is lost, with no further error to show for it.
 static const char *const final[] = {
-    SOURCE_REFUSAL "*",
+    (SOURCE_REFUSAL "*"),
     "bracket nesting level exceeded *",
     "#include nested too deeply*",
     "recursive template instantiation exceeded *",

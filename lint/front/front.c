@@ -51,6 +51,13 @@ void front_free(Front *front) {
     g_free(front);
 }
 
+static void add_all(GHashTable *set, GHashTable *more) {
+    GHashTableIter items;
+    g_hash_table_iter_init(&items, more);
+    for (gpointer item; g_hash_table_iter_next(&items, &item, NULL);)
+        g_hash_table_add(set, item);
+}
+
 static void add_user_files(const Reader *reader, Parse *parse) {
     if (reader->job->unsaved) {
         GHashTableIter buffers;
@@ -83,6 +90,40 @@ static CXTranslationUnit parse_once(const Reader *reader, const char *macros) {
                      reader->keep_going ? CXTranslationUnit_KeepGoing : CXTranslationUnit_None);
 }
 
+// The #include directives that a parse met.
+typedef struct {
+    Arena *arena;
+    GHashTable *directives, *missing; // sets of char *
+} Includes;
+
+static enum CXChildVisitResult note_include(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    const Includes *includes = data;
+    if (cursor.kind != CXCursor_InclusionDirective)
+        return CXChildVisit_Continue;
+    char *name = parse_string(clang_getCursorSpelling(cursor), includes->arena);
+    unsigned offset = 0;
+    clang_getFileLocation(clang_getCursorLocation(cursor), NULL, NULL, NULL, &offset);
+    g_hash_table_add(includes->directives, survey_directive(name, offset, includes->arena));
+    if (!clang_getIncludedFile(cursor))
+        g_hash_table_add(includes->missing, name);
+    return CXChildVisit_Continue;
+}
+
+static Includes includes_of(CXTranslationUnit tu, Arena *arena) {
+    Includes includes = {arena, arena_table(arena, g_str_hash, g_str_equal),
+                         arena_table(arena, g_str_hash, g_str_equal)};
+    clang_visitChildren(clang_getTranslationUnitCursor(tu), note_include, &includes);
+    return includes;
+}
+
+static bool survey_holds(const Survey *survey, const Includes *includes) {
+    for (guint i = 0; i < survey->directives->len; i++)
+        if (!g_hash_table_contains(includes->directives, survey->directives->pdata[i]))
+            return false;
+    return true;
+}
+
 // Changes the reader's settings where the parse shows that others would do better.
 static bool adjust(Reader *reader, CXTranslationUnit tu) {
     if (!tu) {
@@ -99,20 +140,14 @@ static bool adjust(Reader *reader, CXTranslationUnit tu) {
         reader->plain_shared = true;
         return true;
     }
-    if (!remedies.name_clash || !reader->top || !reader->top->below)
-        return false;
-    while (reader->top->below)
-        reader->top = reader->top->below;
-    return true;
-}
-
-static enum CXChildVisitResult note_missing(CXCursor cursor, CXCursor parent, CXClientData data) {
-    (void)parent;
-    const Reader *reader = data;
-    if (cursor.kind == CXCursor_InclusionDirective && !clang_getIncludedFile(cursor))
-        g_hash_table_add(reader->missing_includes,
-                         parse_string(clang_getCursorSpelling(cursor), reader->scratch));
-    return CXChildVisit_Continue;
+    const Includes includes = includes_of(tu, reader->scratch);
+    const bool has_moved_headers = reader->top && reader->top->below;
+    if (has_moved_headers && (remedies.name_clash || !survey_holds(&reader->survey, &includes))) {
+        while (reader->top->below)
+            reader->top = reader->top->below;
+        return true;
+    }
+    return false;
 }
 
 static void note_files(Reader *reader, CXTranslationUnit tu) {
@@ -127,7 +162,7 @@ static void note_files(Reader *reader, CXTranslationUnit tu) {
         if (text)
             arch_tests_scan(&reader->arch_tests, text, size);
     }
-    clang_visitChildren(clang_getTranslationUnitCursor(tu), note_missing, reader);
+    add_all(reader->missing_includes, includes_of(tu, reader->scratch).missing);
 }
 
 static const IrUnit *read_side(Reader *reader, const char *macros, GError **error) {
@@ -190,13 +225,6 @@ static const IrProgram *read_program(Reader *reader, GError **error) {
     if (program->host && reader->arch_tests.any && !expects_tests) // in a header that a macro names
         program->host = read_side(reader, host_macros, error);
     return program->host && read_device_sides(reader, program, error) ? program : NULL;
-}
-
-static void add_all(GHashTable *set, GHashTable *more) {
-    GHashTableIter items;
-    g_hash_table_iter_init(&items, more);
-    for (gpointer item; g_hash_table_iter_next(&items, &item, NULL);)
-        g_hash_table_add(set, item);
 }
 
 static void copy_sorted(GPtrArray *list, GHashTable *set) {

@@ -130,6 +130,7 @@ Manifest *manifest_of_parse(CXTranslationUnit tu, const Command *command, Arena 
     clang_visitChildren(clang_getTranslationUnitCursor(tu), gather_directive, &gatherer);
     GHashTable *folders = gatherer.manifest->facts[FACT_FOLDER];
     g_hash_table_add(folders, (char *)"/usr/local/include");
+    g_hash_table_add(folders, (char *)"/usr/include/c++"); // clang takes the newest library there
     for (guint i = 0; i < command->system_dirs->len; i++)
         g_hash_table_add(folders, arena_strdup(arena, command->system_dirs->pdata[i]));
     gatherer.manifest->stamp = stamp_of(gatherer.manifest);

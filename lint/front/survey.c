@@ -1,5 +1,5 @@
-// Follows #include through the user's files. No condition is evaluated: apart from include guards, whatever
-// stands under one is taken to be possible and not certain.
+// Follows #include through the user's files, in every branch. Of conditions it reads only `#ifdef NAME` and
+// its kin, and expects a NAME that is not reserved to be defined only by the user or the command line.
 #include "lint/front/survey.h"
 
 #include "lint/front/tokens.h"
@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_BRANCHES = 16 };
+
 typedef struct {
     Source *source;
-    bool walked, walked_as_certain;
+    bool walked, walked_as_expected;
 } Visit;
 
 typedef struct {
@@ -19,18 +21,22 @@ typedef struct {
     Arena *arena;
     GHashTable *visits; // real path -> Visit
     int include_depth;
-    bool layout_changed; // by #pragma pack, which later headers would feel
+    int packs_pushed; // of #pragma pack, which later headers would feel
+    bool is_packed;
 } Surveyor;
+
+typedef enum { BRANCH_TAKEN, BRANCH_SKIPPED, BRANCH_UNKNOWN } Branch;
 
 // The place in one file.
 typedef struct {
     const Source *source;
     Lexer lexer;
-    bool is_certain;        // the file itself
-    int conditions, braces; // now open, without the include guard
+    bool is_expected;              // the file itself
+    int conditions, braces;        // now open
+    Branch branches[MAX_BRANCHES]; // of the outermost conditions
 } Walk;
 
-static void visit_header(Surveyor *surveyor, const char *path, bool is_certain);
+static void visit_header(Surveyor *surveyor, const char *path, bool is_expected);
 
 static char *token_text(const Surveyor *surveyor, Token token) {
     return arena_printf(surveyor->arena, "%.*s", (int)token.length, token.text);
@@ -60,66 +66,121 @@ static char *find_user_header(const Surveyor *surveyor, const Walk *walk, const 
     return path;
 }
 
-static void read_include(Surveyor *surveyor, const Walk *walk) {
+char *survey_directive(const char *name, unsigned offset, Arena *arena) {
+    return arena_printf(arena, "%u %s", offset, name);
+}
+
+static bool is_expected_here(const Walk *walk) {
+    for (int i = 0; i < walk->conditions; i++)
+        if (i == MAX_BRANCHES || walk->branches[i] != BRANCH_TAKEN)
+            return false;
+    return walk->is_expected && !walk->braces;
+}
+
+static void read_include(Surveyor *surveyor, const Walk *walk, Token hash) {
     const char *text = walk->lexer.token.text;
     if (*text != '"' && *text != '<')
         return;
     const Token spelled = {.text = text + 1, .length = strcspn(text + 1, "\">\n")};
     char *name = token_text(surveyor, spelled);
-    const bool is_certain = walk->is_certain && !walk->conditions && !walk->braces;
     const char *path = find_user_header(surveyor, walk, name, *text == '"');
-    if (path)
-        visit_header(surveyor, path, is_certain);
-    else if (is_certain && !surveyor->layout_changed)
+    if (path) {
+        visit_header(surveyor, path, is_expected_here(walk));
+        return;
+    }
+    if (is_expected_here(walk) && !surveyor->packs_pushed && !surveyor->is_packed) {
         g_ptr_array_add(surveyor->survey->includes, name);
+        g_ptr_array_add(surveyor->survey->directives,
+                        survey_directive(name, (unsigned)(hash.text - walk->source->text), surveyor->arena));
+    }
     // Where all else fails, clang looks beside the source for a name in angle brackets too.
-    if (!path && *text == '<' && (path = find_user_header(surveyor, walk, name, true)))
+    if (*text == '<' && (path = find_user_header(surveyor, walk, name, true)))
         visit_header(surveyor, path, false);
+}
+
+static bool take_if(Lexer *lexer, const char *text) {
+    const bool matches = token_is(lexer->token, text);
+    if (matches)
+        lexer_take(lexer);
+    return matches;
+}
+
+static bool command_defines(const Command *command, const char *name) {
+    bool is_defined = false;
+    for (guint i = 0; i < command->words->len; i++) {
+        const char *word = command->words->pdata[i];
+        if ((g_str_has_prefix(word, "-D") || g_str_has_prefix(word, "-U")) &&
+            g_str_has_prefix(word + 2, name) && strchr("=(", word[2 + strlen(name)]))
+            is_defined = word[1] == 'D';
+    }
+    return is_defined;
+}
+
+// `ahead` stands after the keyword.
+static Branch guess_branch(const Surveyor *surveyor, const Walk *walk, Token keyword, Lexer ahead) {
+    const bool is_expression = !token_is(keyword, "ifdef") && !token_is(keyword, "ifndef");
+    const bool negated = is_expression ? take_if(&ahead, "!") : token_is(keyword, "ifndef");
+    if (is_expression && !take_if(&ahead, "defined"))
+        return BRANCH_UNKNOWN;
+    take_if(&ahead, "(");
+    const char *name = token_text(surveyor, lexer_take(&ahead));
+    take_if(&ahead, ")");
+    if (!ahead.token.starts_line)
+        return BRANCH_UNKNOWN;
+    if (negated && !walk->conditions && take_if(&ahead, "#") && take_if(&ahead, "define") &&
+        take_if(&ahead, name))
+        return BRANCH_TAKEN; // an include guard
+    if (*name == '_' || g_hash_table_contains(surveyor->survey->macros_set, name))
+        return BRANCH_UNKNOWN;
+    return command_defines(surveyor->command, name) != negated ? BRANCH_TAKEN : BRANCH_SKIPPED;
+}
+
+// Reads #if, #elif, #else and their kin.
+static void read_branch(const Surveyor *surveyor, Walk *walk, Token keyword) {
+    const bool opens = *keyword.text == 'i';
+    const Branch guess =
+        token_is(keyword, "else") ? BRANCH_TAKEN : guess_branch(surveyor, walk, keyword, walk->lexer);
+    walk->conditions += opens;
+    if (walk->conditions > 0 && walk->conditions <= MAX_BRANCHES) {
+        Branch *branch = &walk->branches[walk->conditions - 1];
+        *branch = opens || *branch == BRANCH_SKIPPED ? guess : BRANCH_UNKNOWN;
+    }
+    while (!walk->lexer.token.starts_line)
+        note_macro(surveyor, surveyor->survey->macros_tested, lexer_take(&walk->lexer));
+}
+
+static void read_pack(Surveyor *surveyor, Token argument) {
+    if (token_is(argument, "push"))
+        surveyor->packs_pushed++;
+    else if (token_is(argument, "pop"))
+        surveyor->packs_pushed -= surveyor->packs_pushed > 0;
+    else if (!surveyor->packs_pushed)
+        surveyor->is_packed = !token_is(argument, ")");
 }
 
 static void read_directive(Surveyor *surveyor, Walk *walk) {
     Lexer *lexer = &walk->lexer;
-    lexer_take(lexer);
+    const Token hash = lexer_take(lexer);
     if (lexer->token.starts_line)
         return;
     const Token keyword = lexer_take(lexer);
-    const bool opens = strncmp(keyword.text, "if", 2) == 0;
-    const bool tests = opens || strncmp(keyword.text, "elif", 4) == 0;
-    if (opens)
-        walk->conditions++;
-    else if (strncmp(keyword.text, "el", 2) == 0 && !walk->conditions)
-        walk->is_certain = false; // what looked like an include guard has another branch
+    if (strncmp(keyword.text, "if", 2) == 0 || strncmp(keyword.text, "el", 2) == 0)
+        read_branch(surveyor, walk, keyword);
     else if (token_is(keyword, "endif") && walk->conditions)
         walk->conditions--;
     else if (token_is(keyword, "include"))
-        read_include(surveyor, walk);
+        read_include(surveyor, walk, hash);
     else if (token_is(keyword, "define") || token_is(keyword, "undef"))
         note_macro(surveyor, surveyor->survey->macros_set, lexer->token);
-    else if (token_is(keyword, "pragma") && token_is(lexer->token, "pack"))
-        surveyor->layout_changed = true;
-    for (; !lexer->token.starts_line; lexer_take(lexer))
-        if (tests)
-            note_macro(surveyor, surveyor->survey->macros_tested, lexer->token);
+    else if (token_is(keyword, "pragma") && take_if(lexer, "pack") && take_if(lexer, "("))
+        read_pack(surveyor, lexer->token);
+    while (!lexer->token.starts_line)
+        lexer_take(lexer);
 }
 
-static bool take_text(Lexer *lexer, const char *text) {
-    return token_is(lexer_take(lexer), text);
-}
-
-// Moves past an opening `#ifndef NAME` that `#define NAME` follows.
-static void skip_include_guard(Surveyor *surveyor, Walk *walk) {
-    Lexer ahead = walk->lexer;
-    if (!take_text(&ahead, "#") || !take_text(&ahead, "ifndef"))
-        return;
-    const char *name = token_text(surveyor, lexer_take(&ahead));
-    const Lexer inside = ahead;
-    if (take_text(&ahead, "#") && take_text(&ahead, "define") && take_text(&ahead, name))
-        walk->lexer = inside;
-}
-
-static void walk_source(Surveyor *surveyor, const Source *source, bool is_certain) {
-    Walk walk = {source, lexer_start(source->text, source->size), is_certain, 0, 0};
-    skip_include_guard(surveyor, &walk);
+static void walk_source(Surveyor *surveyor, const Source *source, bool is_expected) {
+    Walk walk = {
+        .source = source, .lexer = lexer_start(source->text, source->size), .is_expected = is_expected};
     while (walk.lexer.token.kind != TOKEN_END) {
         if (lexer_at_directive(&walk.lexer)) {
             read_directive(surveyor, &walk);
@@ -148,22 +209,24 @@ static Visit *open_file(Surveyor *surveyor, const char *path, GError **error) {
     return visit;
 }
 
-static void visit_header(Surveyor *surveyor, const char *path, bool is_certain) {
+static void visit_header(Surveyor *surveyor, const char *path, bool is_expected) {
     Visit *visit = open_file(surveyor, path, NULL);
-    const bool is_new = is_certain ? !visit->walked_as_certain : !visit->walked;
+    const bool is_new = is_expected ? !visit->walked_as_expected : !visit->walked;
     if (!is_new || surveyor->include_depth >= SOURCE_MAX_NESTING)
         return;
     visit->walked = true;
-    visit->walked_as_certain |= is_certain;
+    visit->walked_as_expected |= is_expected;
     surveyor->include_depth++;
-    walk_source(surveyor, visit->source, is_certain);
+    walk_source(surveyor, visit->source, is_expected);
     surveyor->include_depth--;
 }
 
 bool survey_job(Survey *survey, const LintJob *job, const Command *command, Arena *arena, GError **error) {
-    *survey = (Survey){arena_list(arena), arena_list(arena), arena_table(arena, g_str_hash, g_str_equal),
-                       arena_table(arena, g_str_hash, g_str_equal)};
-    Surveyor surveyor = {survey, job, command, arena, arena_table(arena, g_str_hash, g_str_equal), 0, false};
+    *survey =
+        (Survey){arena_list(arena), arena_list(arena), arena_list(arena),
+                 arena_table(arena, g_str_hash, g_str_equal), arena_table(arena, g_str_hash, g_str_equal)};
+    Surveyor surveyor = {survey, job, command, arena, arena_table(arena, g_str_hash, g_str_equal),
+                         0,      0,   false};
     GError *refusal = NULL;
     open_file(&surveyor, job->path, &refusal);
     if (refusal) {

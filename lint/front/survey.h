@@ -6,11 +6,14 @@
 
 typedef struct {
     GPtrArray *sources; // Source: the job's file, then each user's header that it may include
-    // char *, as spelled and in order: the other headers that are certain to be included, outside any braces.
+    // char *, as spelled and in order: the other headers that it is expected to include, outside any braces.
     GPtrArray *includes;
+    GPtrArray *directives; // char *: the survey_directive of each, by which to check that expectation
     // Macro name -> how many of `includes` come before the user's code first sets it, or first tests it.
     GHashTable *macros_set, *macros_tested;
 } Survey;
 
 // Fails where the job's own file cannot be read. Clang has the last word on a header, which may be inactive.
 bool survey_job(Survey *survey, const LintJob *job, const Command *command, Arena *arena, GError **error);
+// Identifies the #include of `name` at a byte offset.
+char *survey_directive(const char *name, unsigned offset, Arena *arena);
