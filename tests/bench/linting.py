@@ -1,4 +1,4 @@
-"""What the corpus and mutation commands share: their arguments, and running cudalint."""
+"""What the measuring commands share: their arguments, and running cudalint."""
 
 import argparse
 import json
