@@ -149,6 +149,7 @@ void cache_store(Cache *cache, const LintJob *job, const Report *report) {
     g_autofree char *path = entry_path(cache, job);
     g_mkdir_with_parents(cache->folder, S_IRWXU);
     // A reader that meets half an entry finds the digest wrong, so this needs neither a rename nor a flush.
+    unlink(path); // GLib 2.74 does not truncate
     g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, S_IRUSR | S_IWUSR, NULL);
 }
 

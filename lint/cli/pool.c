@@ -59,6 +59,7 @@ static G_NORETURN void become_worker(const Pool *pool, int socket, pid_t parent)
         if (pool->workers[i].pid)
             close(pool->workers[i].socket);
     dup2(STDERR_FILENO, STDOUT_FILENO); // standard output is the report's
+    signal(SIGTERM, SIG_DFL);
     sigprocmask(SIG_SETMASK, &pool->usual_mask, NULL);
     if (pool->scratch)
         g_setenv("TMPDIR", pool->scratch, true);

@@ -152,6 +152,8 @@ static bool glob_matches(const char *glob, const char *rule) {
 
 static bool cover_place(Suppressions *suppressions, const Place *place, const char *rule) {
     const GPtrArray *comments = comments_in(suppressions, place->file);
+    // Otherwise an idle NOLINT(cudalint-*) would hide the finding about itself.
+    const bool needs_name = strcmp(rule, "unused-suppression") == 0;
     bool is_covered = false;
     for (unsigned i = 0; i < comments->len; i++) {
         const Comment *comment = comments->pdata[i];
@@ -159,7 +161,7 @@ static bool cover_place(Suppressions *suppressions, const Place *place, const ch
         if (comment->last_line < place->line || first_line > MAX(place->line, place->end_line))
             continue;
         for (unsigned g = 0; comment->globs[g]; g++)
-            if (glob_matches(comment->globs[g], rule))
+            if (glob_matches(comment->globs[g], rule) && !(needs_name && strchr(comment->globs[g], '*')))
                 is_covered = comment->is_used[g] = true;
     }
     return is_covered;
