@@ -43,7 +43,10 @@ target_sources(cudalint-core INTERFACE $<$<BOOL:${CUDALINT_SANITIZE}>:${PROJECT_
 if(EXISTS ${PROJECT_SOURCE_DIR}/lint/analysis.c AND EXISTS ${PROJECT_SOURCE_DIR}/lint/project/project.c)
   add_executable(cudalint lint/cli/main.c)
   target_link_libraries(cudalint PRIVATE cudalint-core)
+  add_dependencies(cudalint cudalint-run)
 endif()
+
+add_subdirectory(lint/runner)
 
 if(CUDALINT_TESTS)
   enable_testing()

@@ -3,5 +3,6 @@
 
 int lint_main(int argc, char **argv);
 int launches_main(int argc, char **argv);
+int confirm_main(int argc, char **argv);
 int devices_main(int argc, char **argv);
 int explain_main(int argc, char **argv);

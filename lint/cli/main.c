@@ -9,10 +9,8 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"launches", launches_main},
-    {"devices", devices_main},
-    {"explain", explain_main},
-    {"lsp", lsp_main},
+    {"launches", launches_main}, {"devices", devices_main}, {"explain", explain_main},
+    {"confirm", confirm_main},   {"lsp", lsp_main},
 };
 
 int main(int argc, char **argv) {

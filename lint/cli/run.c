@@ -7,6 +7,7 @@
 #include "lint/cli/pool.h"
 #include "lint/report/codec.h"
 #include "lint/report/edits.h"
+#include "lint/report/portable.h"
 #include "lint/report/terminal.h"
 
 #include <errno.h>
@@ -123,11 +124,12 @@ typedef struct {
     bool keeps_files_read;
 } Receiver;
 
-// The list of headers is most of a report's size, and only the cache and fixes need it.
+// The list of headers is most of a report's size, and only the cache, replays and fixes need it.
 static void receive(Work *work, void *data) {
     const Receiver *receiver = data;
     if (receiver->cache && !work->is_known)
         cache_store(receiver->cache, work->job, work->report);
+    portable_note_unit(work->report, work->job);
     if (!receiver->keeps_files_read)
         g_ptr_array_set_size(work->report->files_read, 0);
 }

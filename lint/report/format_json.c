@@ -1,6 +1,7 @@
 // `--format json`: the published report, with the run's failures and what it hid.
 #include "lint/report/codec.h"
 #include "lint/report/format.h"
+#include "lint/report/portable.h"
 
 json_t *json_document(const Printout *printout) {
     const Results *results = printout->results;
@@ -12,6 +13,7 @@ json_t *json_document(const Printout *printout) {
             errors, json_pack("{so? so}", "file", json_text(file), "message", json_text(failure->message)));
     }
     json_t *document = report_publish(results->shown, printout->paths);
+    portable_gather_units(document);
     json_object_set_new(document, "errors", errors);
     json_object_set_new(document, "hidden",
                         json_pack("{si si si}", "edges", results->hidden_edges, "suppressed",

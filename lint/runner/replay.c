@@ -1,0 +1,167 @@
+// Works through a witness's plan, with a process for each attempt, until one of them decides.
+#include "lint/runner/replay.h"
+
+#include "lint/runner/judge.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const char batch_name[] = "batch";
+
+// Runs the trials in one process. One that it did not finish is told why.
+static void run_trials(const Replayer *replayer, Batch *batch, const Trial *trials, int count) {
+    batch->count = count;
+    memcpy(batch->trials, trials, count * sizeof *trials);
+    memset(batch->outcomes, 0, sizeof batch->outcomes);
+    const bool is_sanitized = method_needs_sanitizer(trials->method);
+    const char *const plain[] = {replayer->program, BATCH_OPTION, batch_name, NULL};
+    const char *const sanitized[] = {replayer->sanitizer,
+                                     "--tool",
+                                     method_name(trials->method),
+                                     "--print-limit",
+                                     "1",
+                                     "--report-api-errors",
+                                     "no",
+                                     "--show-backtrace",
+                                     "no",
+                                     replayer->program,
+                                     BATCH_OPTION,
+                                     batch_name,
+                                     NULL};
+    Child child = child_start(is_sanitized ? sanitized : plain, replayer->scratch->path, replayer->timeout);
+    const ChildState state = child_wait(&child);
+    PLAIN_FREE char *output = child_output(replayer->scratch->path);
+    for (int i = 0; i < count && state != CHILD_SUCCEEDED; i++) {
+        Outcome *outcome = &batch->outcomes[i];
+        if (*outcome->note.text)
+            continue;
+        // Not RESULT_RUNNING, which is for a watchdog that ran its course.
+        outcome->result = RESULT_NOT_RUN;
+        if (state == CHILD_TIMED_OUT)
+            note_set(&outcome->note, "the time limit of %g s ran out", replayer->timeout);
+        else
+            note_set(&outcome->note, "its process failed%s%.*s", *output ? ": " : "",
+                     (int)strcspn(output, "\n"), output);
+    }
+    if (is_sanitized)
+        judge_read_sanitizer(&batch->witness, trials, output, batch->outcomes);
+}
+
+// The sanitizer's reports do not say which launch they are about, so each gets a process.
+static void run_apart(const Replayer *replayer, Batch *batch, const Attempt *attempt, Outcome *outcome,
+                      Outcome *controls) {
+    run_trials(replayer, batch, &attempt->trial, 1);
+    *outcome = batch->outcomes[0];
+    for (int i = 0; i < attempt->control_count && judge_shows_fault(attempt->trial.method, outcome); i++) {
+        run_trials(replayer, batch, &attempt->controls[i], 1);
+        controls[i] = batch->outcomes[0];
+    }
+}
+
+// The launch that should leave the context unusable goes last: the witness, or for a refusal the control,
+// which is not waited for.
+static void run_together(const Replayer *replayer, Batch *batch, const Attempt *attempt, Outcome *outcome,
+                         Outcome *controls) {
+    const int count = attempt->control_count;
+    const int first_control = attempt->trial.method == METHOD_REFUSAL, own = first_control ? 0 : count;
+    Trial trials[1 + MAX_CONTROLS];
+    trials[own] = attempt->trial;
+    memcpy(&trials[first_control], attempt->controls, count * sizeof *trials);
+    run_trials(replayer, batch, trials, count + 1);
+    *outcome = batch->outcomes[own];
+    memcpy(controls, &batch->outcomes[first_control], count * sizeof *controls);
+}
+
+static Sight run_attempt(const Replayer *replayer, Batch *batch, const Attempt *attempt, Note *reason) {
+    Outcome outcome, controls[MAX_CONTROLS] = {0};
+    (method_needs_sanitizer(attempt->trial.method) ? run_apart : run_together)(replayer, batch, attempt,
+                                                                               &outcome, controls);
+    return judge_attempt(&batch->witness, attempt, &outcome, controls, reason);
+}
+
+static VerdictKind confirmation(const Launch *launch) {
+    const int buffer = launch->fault.buffer;
+    return buffer != NO_BUFFER && launch->buffers[buffer].extent != EXTENT_SEEN ? VERDICT_ASSUMING
+                                                                                : VERDICT_CONFIRMED;
+}
+
+static void note_missing_sanitizer(Verdict *verdict) {
+    const Note earlier = verdict->reason;
+    if (verdict->kind == VERDICT_NOT_REPLAYABLE)
+        note_set(&verdict->reason, "%s%scompute-sanitizer, which might tell, is not installed", earlier.text,
+                 *earlier.text ? ", and " : "");
+}
+
+static Verdict follow_plan(const Replayer *replayer, Batch *batch, const Plan *plan) {
+    Verdict verdict = {.kind = VERDICT_NOT_REPLAYABLE};
+    for (int i = 0; i < plan->count; i++) {
+        const Attempt *attempt = &plan->attempts[i];
+        const Method method = attempt->trial.method;
+        // A canary misses a write of the value that it holds. What else found nothing needs no second
+        // opinion.
+        const bool is_settled = verdict.method && verdict.method != method_name(METHOD_CANARY);
+        if (is_settled && verdict.method != method_name(method))
+            break;
+        if (method_needs_sanitizer(method) && !replayer->sanitizer) {
+            note_missing_sanitizer(&verdict);
+            break;
+        }
+        Note reason;
+        const Sight sight = run_attempt(replayer, batch, attempt, &reason);
+        if (sight == SIGHT_SEEN)
+            return (Verdict){confirmation(&batch->witness.launch), reason, method_name(method),
+                             judge_control_name(attempt->controls), 0};
+        if (sight == SIGHT_ABSENT || sight == SIGHT_DENIED)
+            verdict = (Verdict){.kind = VERDICT_REFUTED, .reason = reason, .method = method_name(method)};
+        else if (!*verdict.reason.text)
+            verdict.reason = reason;
+        if (sight == SIGHT_STOP || sight == SIGHT_DENIED)
+            break;
+    }
+    return verdict;
+}
+
+static Verdict judge_build(const Build *build) {
+    if (!build->cubin && !build->over_limit)
+        return (Verdict){.kind = VERDICT_NOT_REPLAYABLE, .reason = build->error};
+    if (build->cubin)
+        return (Verdict){.kind = VERDICT_REFUTED, .reason = {"nvcc builds the file"}, .method = "build"};
+    return (Verdict){.kind = VERDICT_CONFIRMED, .reason = build->error, .method = "build"};
+}
+
+static Batch *open_batch(const Replayer *replayer, const Witness *witness, const Build *build, Note *reason) {
+    const CompiledKernel *kernel = build_find_kernel(build, witness->symbol);
+    if (!kernel) {
+        note_set(reason, "nvcc built no single kernel that matches %s", witness->symbol);
+        return NULL;
+    }
+    PLAIN_FREE char *path = plain_join(replayer->scratch->path, batch_name);
+    Batch *batch = batch_map(path, true);
+    if (!batch) {
+        note_set(reason, "cannot write %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    batch->witness = *witness;
+    batch->device = replayer->device;
+    batch->watchdog = replayer->watchdog;
+    snprintf(batch->witness.symbol, sizeof batch->witness.symbol, "%s", kernel->symbol);
+    snprintf(batch->cubin, sizeof batch->cubin, "%s", build->cubin);
+    return batch;
+}
+
+Verdict replay_witness(const Replayer *replayer, const Witness *witness, const Build *build) {
+    if (witness->expect == EXPECT_BUILD_FAILURE)
+        return judge_build(build);
+    const double start = plain_seconds();
+    Verdict verdict = {.kind = VERDICT_NOT_REPLAYABLE, .reason = build->error};
+    Plan plan;
+    if (!build->cubin || !plan_make(witness, &plan, &verdict.reason))
+        return verdict;
+    Batch *batch = open_batch(replayer, witness, build, &verdict.reason);
+    if (!batch)
+        return verdict;
+    verdict = follow_plan(replayer, batch, &plan);
+    batch_unmap(batch);
+    verdict.seconds = plain_seconds() - start;
+    return verdict;
+}

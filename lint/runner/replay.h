@@ -1,0 +1,32 @@
+// Replays one witness and gives the verdict.
+#pragma once
+
+#include "lint/runner/driver.h"
+#include "lint/runner/plan.h"
+#include "lint/toolkit/nvcc.h"
+
+typedef enum {
+    VERDICT_CONFIRMED,
+    VERDICT_ASSUMING,
+    VERDICT_REFUTED,
+    VERDICT_NOT_REPLAYABLE,
+    VERDICT_COUNT
+} VerdictKind;
+
+typedef struct {
+    VerdictKind kind;
+    Note reason;
+    const char *method;  // what decided it, or NULL
+    const char *control; // what passed, for a confirmation; else NULL
+    double seconds;
+} Verdict;
+
+typedef struct {
+    const Scratch *scratch;
+    const char *program;   // this one
+    const char *sanitizer; // compute-sanitizer, or NULL
+    int device;
+    double timeout, watchdog;
+} Replayer;
+
+Verdict replay_witness(const Replayer *replayer, const Witness *witness, const Build *build);

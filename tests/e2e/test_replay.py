@@ -1,0 +1,292 @@
+"""Verdicts. Each test runs on the mock driver, and again on a GPU where there is one."""
+
+import json
+import os
+import shlex
+import shutil
+import unittest
+
+from harness import Json, ProjectTest, needs
+from witnesses import (
+    RUNNER,
+    STUCK,
+    SURPLUS,
+    TAIL,
+    TOO_MANY,
+    access,
+    document,
+    field,
+    finding,
+    has_gpu,
+    launch,
+    mock_driver,
+    pointer,
+    scalar,
+)
+
+CONFIRMED, ASSUMING = "confirmed", "confirmed-assuming-extent"
+REFUTED, NOT_REPLAYABLE = "refuted", "not-replayable"
+Case = tuple[Json, str, str]
+
+
+@needs("nvcc")
+class Replays(ProjectTest):
+    def setUp(self):
+        super().setUp()
+        self.choose_driver()
+
+    def choose_driver(self):
+        self.env["LD_LIBRARY_PATH"] = mock_driver().name
+        self.install_sanitizer('exit 1')
+
+    def install_sanitizer(self, script):
+        self.write("bin/compute-sanitizer", f"#!/bin/sh\n{script}\n").chmod(0o755)
+        self.env["PATH"] = f"{self.dir / 'bin'}:{os.environ['PATH']}"
+
+    def check(self, *cases: Case, flags=(), options=()):
+        """Each case is a finding, its verdict, and a pattern for 'method: reason'."""
+        self.write("findings.json", json.dumps(document(self.dir, [case[0] for case in cases], flags=flags)))
+        result = self.command(RUNNER, "--format=json", *options, "findings.json")
+        self.assertEqual(result.returncode, any(case[1] != REFUTED for case in cases), result.stderr)
+        replayed = json.loads(result.stdout)["findings"]
+        for number, (got, (_, verdict, pattern)) in enumerate(zip(replayed, cases, strict=True)):
+            with self.subTest(case=number, kernel=got["witness"]["kernel"]["name"]):
+                self.assertEqual(got["verdict"], verdict, got["replay"])
+                self.assertRegex(f"{got['replay']['method']}: {got['replay']['reason']}", pattern)
+                self.assertEqual(got["replay"]["control"] is not None, verdict in (CONFIRMED, ASSUMING))
+
+
+class AnyDriver(Replays):
+    def test_refusals(self):
+        def shaped(targets=(), **shape):
+            return finding("unguarded", "refusal", launch(1, 32, [2**40, 2**40], **shape), targets)
+
+        def sized(grid, **more):
+            return finding("unguarded", "refusal", launch(grid, 32, [4096, 4096]), **more)
+
+        self.check(
+            (TOO_MANY, CONFIRMED, "refusal: .*CUDA_ERROR_INVALID_VALUE"),
+            (sized(0), CONFIRMED, "refusal"),
+            (sized(-1), CONFIRMED, "refusal"),
+            (sized(2**32 + 1), NOT_REPLAYABLE, "cuts its size to 32 bits"),
+            (sized(0, control=launch(1, 32, [128, 128])), CONFIRMED, "refusal"),
+            (sized(0, control=launch(1, 2000, [128, 128])), NOT_REPLAYABLE, "control.*is refused"),
+            (sized(0, arguments=[]), CONFIRMED, "refusal"),
+            (shaped(shared_bytes=49153), CONFIRMED, "refusal"),
+            (shaped(shared_bytes=49153, shared_opt_in=49153), REFUTED, "accepts"),
+            (shaped(shared_bytes=2048, shared_opt_in=1024), CONFIRMED, "refusal"),
+            (shaped(shared_bytes=2**20, shared_opt_in=2**20), CONFIRMED, "refusal"),
+            (shaped(targets=("1.3",)), NOT_REPLAYABLE, "about another GPU: compute capability 1.3"),
+        )
+
+    def need_clusters(self):
+        self.write("none.json", '{"version": 1, "findings": []}')
+        gpu = json.loads(self.command(RUNNER, "--format=json", "none.json", status=0).stdout)["gpu"]
+        if float(gpu["compute_capability"]) < 9:
+            self.skipTest("needs a GPU with clusters")
+
+    def test_cluster_of_the_launch(self):
+        def clustered(grid, size, **more):
+            return finding("unguarded", "refusal", launch(grid, 1, [64, 64]), cluster=[size, 1, 1], **more)
+
+        self.need_clusters()
+        self.check(
+            (clustered(3, 2), CONFIRMED, "INVALID_CLUSTER_SIZE"),
+            (clustered(16, 16), CONFIRMED, "INVALID_CLUSTER_SIZE"),
+            (clustered(16, 16, non_portable_cluster=True), REFUTED, "accepts"),
+        )
+
+    def test_overruns(self):
+        def copy(sizes, fault, **more):
+            return finding("unguarded", "overrun", launch(4, 256, sizes, **more), fault=fault)
+
+        def shift(by):
+            run = launch(1, 32, [128, 128], scalar(by, 8))
+            control = launch(1, 32, [128, 128], scalar(0, 8))
+            return finding("shifted", "overrun", run, fault=access(4 * by, 1, write=False), control=control)
+
+        masked = finding("where_positive", "overrun", launch(1, 32, [64, 4]), fault=access(64))
+        quad = launch(1, 1, [4], scalar(1), scalar(0.0))
+        self.check(
+            (SURPLUS, CONFIRMED, "fence: .* after 'p0'"),
+            (copy([4092, 4096], access(4092)), CONFIRMED, "fence"),
+            (copy([4096, 4000], access(4000, 1, write=False)), CONFIRMED, "fence: .* after 'p1'"),
+            (copy([4000, 4000], access(4000), extent="implied"), ASSUMING, "fence"),
+            (shift(-1), CONFIRMED, "fence: .* before 'p1'"),
+            (shift(-(2**31)), CONFIRMED, "fence"),
+            (masked, CONFIRMED, "fence"),
+            (finding("first_lane", "overrun", quad, fault=access(0, width=16)), CONFIRMED, "canary"),
+            (copy([4096, 4096], access(8)), NOT_REPLAYABLE, "stays inside 'p0'"),
+            (copy([2**45, 4096], access(2**45)), NOT_REPLAYABLE, r"needs \d+ MiB of GPU memory"),
+        )
+
+    def test_a_fault_elsewhere_or_in_the_control_confirms_nothing(self):
+        guarded = launch(4, 256, [4000, 4000], scalar(1000))
+        wild = launch(1, 32, [128, 128], scalar(2**33, 8))
+        self.check(
+            (finding("guarded", "overrun", guarded, fault=access(4000)), REFUTED, "without the faulty"),
+            (finding("unguarded", "overrun", launch(4, 256, [4096, 8]), fault=access(4096)), REFUTED, "fence"),
+            (finding("shifted", "overrun", wild, fault=access(128)), NOT_REPLAYABLE, "control.*ILLEGAL"),
+            (
+                {**SURPLUS, "witness": {**SURPLUS["witness"], "control": launch(4, 256, [400, 4096])}},
+                NOT_REPLAYABLE,
+                r"control \(a nearby safe input\)",
+            ),
+        )
+
+    def test_untouched_elements(self):
+        def tail(kernel, grid, **more):
+            run = launch(grid, 256, [4000, 4000], scalar(1000))
+            return finding(kernel, "untouched", run, fault=access(3996), **more)
+
+        whole = launch(4, 256, [4096, 4096], scalar(1024), fault=access(4092))
+        self.check(
+            (TAIL, CONFIRMED, "pattern: .*never changes the element at byte 3996"),
+            (tail("guarded", 3, control=whole), CONFIRMED, "pattern"),
+            (tail("guarded", 4, control=whole), REFUTED, "kernel changes"),
+            # Adding zeros changes nothing, so these take other contents.
+            (tail("add_to", 3), CONFIRMED, "pattern"),
+            (tail("add_to", 4), REFUTED, "kernel changes"),
+        )
+
+    def test_stuck_loops(self):
+        def loop(step, **more):
+            return finding("stride", "hang", launch(1, 32, [4], scalar(1), scalar(step)), **more)
+
+        self.check(
+            (STUCK, CONFIRMED, "watchdog: .*still running"),
+            (loop(0, control=launch(1, 32, [4], scalar(0), scalar(0))), CONFIRMED, "watchdog"),
+            (loop(32), REFUTED, "the kernel ends"),
+        )
+
+    def test_a_replay_that_hangs_meets_its_time_limit(self):
+        endless = finding("stride", "overrun", launch(1, 32, [4], scalar(1), scalar(0)), fault=access(4))
+        self.check((endless, NOT_REPLAYABLE, "time limit of 3 s"), options=["--timeout=3"])
+
+    def test_arguments(self):
+        def view(kernel, factor, tag=-3):
+            fields = [field("int", 1, tag), field("float", 8, 2.5, 8), field("int", 2, 10, 24)]
+            fields.append(field("pointer", 8, 8, 16, buffer=0))
+            arguments = [{"name": "view", "size": 32, "fields": fields}, factor]
+            return finding(kernel, "overrun", launch(1, 32, [48]), arguments=arguments, fault=access(48))
+
+        def given(*arguments):
+            return {**SURPLUS, "witness": {**SURPLUS["witness"], "arguments": arguments}}
+
+        unknown = {"name": "seed", "size": 8, "fields": [field("unknown", 8)]}
+        self.check(
+            (view("by_struct<float>", scalar(0.25)), CONFIRMED, "fence"),
+            (view("by_struct<double>", scalar(0.25, 8)), CONFIRMED, "fence"),
+            (view("by_struct<float>", scalar(0.25), tag=3), REFUTED, "fence"),
+            (given(pointer(0), unknown), NOT_REPLAYABLE, "argument 'seed' cannot be built"),
+            (given(pointer(0), scalar(1)), NOT_REPLAYABLE, "4 bytes, and 8 in the compiled kernel"),
+            (given(pointer(0)), NOT_REPLAYABLE, "the compiled kernel takes more"),
+            (given(pointer(0), pointer(7)), NOT_REPLAYABLE, "no valid 'buffer'"),
+            (finding("_Z6absentv", "refusal", launch(0, 1, [])), NOT_REPLAYABLE, "no single kernel"),
+        )
+
+    def test_relocatable_code(self):
+        self.check((SURPLUS, CONFIRMED, "fence"), flags=["-rdc=true"])
+
+    def test_reproducers_show_the_fault_by_themselves(self):
+        fixed = finding("guarded", "overrun", launch(4, 256, [4000, 4000], scalar(1000)), fault=access(4000))
+        cases = [(case, CONFIRMED, ": the ") for case in (SURPLUS, TOO_MANY, TAIL, STUCK)]
+        cases.append((fixed, REFUTED, "fence"))
+        self.check(*cases, options=["--emit-repro", self.scratch / "out" / "repro"])
+        shutil.rmtree(self.dir)
+        self.dir = self.scratch / "out" / "repro"
+        self.env["LIBRARY_PATH"] = mock_driver().name
+        for path, (_, verdict, _) in zip(sorted(self.dir.iterdir()), cases, strict=True):
+            *builds, run = (line[5:] for line in path.read_text().splitlines()[:9] if line.startswith("//   "))
+            for build in builds:
+                self.command(*shlex.split(build if has_gpu() else build.replace("native", "sm_90")), status=0)
+            self.command(*shlex.split(run), status=int(verdict == CONFIRMED))
+
+    def test_device_check_agrees(self):
+        report = json.loads(self.command(RUNNER, "--check-device", "--format=json", status=0).stdout)
+        self.assertEqual([row["field"] for row in report["fields"] if not row["agrees"]], [])
+        launched = [row for row in report["fields"] if "runs_at_limit" in row]
+        self.assertGreaterEqual(len(launched), 10)
+
+
+WIDE_READ = finding("read_quad", "overrun", launch(1, 1, [4, 4]), fault=access(0, 1, 16, write=False))
+UNREAD = finding("guarded", "untouched", launch(3, 256, [4000, 4000], scalar(1000)), fault=access(3996, 1))
+
+
+class MockOnly(Replays):
+    def report_on(self, run, words):
+        """A sanitizer that runs the replay, and prints a report the given time that it is called."""
+        count = self.scratch / "calls"
+        self.install_sanitizer(
+            f'shift 8; "$@"; echo >> {count}; [ "$(wc -l < {count})" != {run} ] || printf "{words}"'
+        )
+
+    def test_memcheck_decides_what_a_fence_cannot_see(self):
+        self.report_on(1, r"== Invalid __global__ read of size 16 bytes\n== by thread (0,0,0) in block (0,0,0)\n")
+        self.check((WIDE_READ, CONFIRMED, r"memcheck: .*size 16 bytes by thread \(0,0,0\)"), (WIDE_READ, REFUTED, "memcheck"))
+
+    def test_a_report_of_another_kind_confirms_nothing(self):
+        self.report_on(1, r"== Invalid __shared__ read of size 4 bytes\n== by thread (0,0,0) in block (0,0,0)\n")
+        self.check((WIDE_READ, REFUTED, "memcheck"))
+
+    def test_initcheck_decides_for_a_buffer_that_is_only_read(self):
+        self.report_on(2, r"== Uninitialized __global__ memory read\n== by thread (0,0,0) in block (0,0,0)\n")
+        self.check((UNREAD, CONFIRMED, "initcheck: .*never reads"), (UNREAD, NOT_REPLAYABLE, "leaves no trace"))
+
+    def test_a_broken_sanitizer_refutes_nothing(self):
+        self.check((WIDE_READ, NOT_REPLAYABLE, "its process failed"))
+
+    def test_shared_memory_is_refuted_only_where_a_fault_would_show(self):
+        def shared(offset):
+            run = launch(1, 32, [128, 128], shared_bytes=1024)
+            return finding("unguarded", "overrun", run, fault=access(offset, space="dynamic-shared"))
+
+        self.check((shared(1024), REFUTED, "trap"), (shared(512), NOT_REPLAYABLE, "a GPU cannot see it"))
+
+
+@unittest.skipUnless(has_gpu(), "needs a GPU")
+class RealGpu(AnyDriver):
+    def choose_driver(self):
+        pass
+
+    def test_shared_memory(self):
+        def carved(at, claimed, **shape):
+            run = launch(1, 32, [4], scalar(at), **shape)
+            return finding("carved", "overrun", run, fault=access(4 * claimed, space="dynamic-shared"))
+
+        def staged(block):
+            return finding("staged", "overrun", launch(1, block, [4]), fault=access(1024, space="shared"))
+
+        beside = launch(1, 64, [4], scalar(64))
+        self.check(
+            (staged(257), CONFIRMED, "trap"),
+            (staged(256), REFUTED, "trap"),
+            (carved(16384, 16384, shared_bytes=65536, shared_opt_in=65536), CONFIRMED, "trap"),
+            (carved(16383, 16384, shared_bytes=65536, shared_opt_in=65536), REFUTED, "trap"),
+            (finding("neighbours", "overrun", beside, fault=access(256, space="shared")), NOT_REPLAYABLE, "cannot see"),
+        )
+
+    @needs("compute-sanitizer")
+    def test_sanitizer(self):
+        sound = finding("first_lane", "overrun", launch(1, 1, [4], scalar(0), scalar(0.0)), fault=access(0, width=16))
+        odd = launch(1, 32, [4], scalar(36), shared_bytes=144)
+        read = {**UNREAD, "witness": {**UNREAD["witness"], "grid": [4, 1, 1]}}
+        self.check(
+            (WIDE_READ, CONFIRMED, r"memcheck: .*by thread \(0,0,0\) in block \(0,0,0\)"),
+            (sound, REFUTED, "memcheck"),
+            (finding("carved", "overrun", odd, fault=access(144, space="dynamic-shared")), CONFIRMED, "memcheck|trap"),
+            (UNREAD, CONFIRMED, "initcheck"),
+            (read, REFUTED, "initcheck: the kernel reads"),
+        )
+
+    def test_lambda_of_a_static_function(self):
+        case = finding("each", "overrun", launch(1, 256, [1000]), fault=access(1000))
+        for flags in [], ["-rdc=true"]:
+            self.check((case, CONFIRMED, "fence"), flags=flags)
+
+    def test_cluster_of_the_kernel(self):
+        self.need_clusters()
+        self.check(
+            (finding("paired", "refusal", launch(3, 32, [4])), CONFIRMED, "INVALID_CLUSTER_SIZE"),
+            (finding("paired", "refusal", launch(4, 32, [4])), REFUTED, "accepts"),
+        )

@@ -1,0 +1,297 @@
+// A stand-in for libcuda that runs the kernels of kernels.cu on the CPU, thread by thread. Its memory is real
+// mappings, so fences fault and canaries change as they do on a GPU. It poses as an H100.
+//   MOCK_GPUS: how many it sees. MOCK_MAJOR: its compute capability. MOCK_GRID_Y: the limit that it enforces.
+#include <cuda.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <map>
+#include <string>
+#include <thread>
+#include <tuple>
+#include <vector>
+
+#define __global__ static
+struct Index {
+    unsigned x;
+};
+struct float4 {
+    float x, y, z, w;
+};
+static Index threadIdx, blockIdx, blockDim;
+#include "kernels.cu"
+
+struct CUfunc_st {
+    std::vector<size_t> sizes;
+    std::function<std::function<void()>(void **)> bind;
+    int max_shared = 49152;
+    bool wide_clusters = false;
+};
+
+template <typename... T> static CUfunc_st wrap(void (*kernel)(T...)) {
+    return {{sizeof(T)...}, [=](void **arguments) {
+                const std::tuple<T...> values{*static_cast<T *>(*arguments++)...};
+                return std::function<void()>([=] { std::apply(kernel, values); });
+            }};
+}
+
+// Keyed by the part of the symbol that is the same in every build.
+static std::map<std::string, CUfunc_st> kernels = {
+    {"_Z9unguardedPfPKf", wrap(unguarded)},
+    {"_Z7guardedPfPKfi", wrap(guarded)},
+    {"_Z7shiftedPfPKfx", wrap(shifted)},
+    {"_Z14where_positivePfPKf", wrap(where_positive)},
+    {"_Z10first_lanePfif", wrap(first_lane)},
+    {"_Z9read_quadPfPK6float4", wrap(read_quad)},
+    {"_Z6add_toPiPKii", wrap(add_to)},
+    {"_Z6stridePiii", wrap(stride)},
+    {"by_structIf", wrap(by_struct<float>)},
+    {"by_structId", wrap(by_struct<double>)},
+    {"idle", {}},
+};
+
+static std::atomic<CUresult> state{CUDA_SUCCESS};
+static sigjmp_buf on_fault;
+
+static int setting(const char *name, int otherwise) {
+    return getenv(name) ? atoi(getenv(name)) : otherwise;
+}
+
+template <typename T, typename V> static CUresult give(T *place, V value) {
+    *place = T(value);
+    return CUDA_SUCCESS;
+}
+
+static CUresult provided(bool is_valid) {
+    return is_valid ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuInit(unsigned) {
+    return setting("MOCK_GPUS", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+CUresult cuDriverGetVersion(int *version) {
+    return give(version, 13000);
+}
+CUresult cuDeviceGetCount(int *count) {
+    return give(count, setting("MOCK_GPUS", 1));
+}
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    return give(device, ordinal);
+}
+CUresult cuDeviceGetName(char *name, int size, CUdevice) {
+    return provided(strncpy(name, "Mock GPU", size));
+}
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) {
+    return give(context, nullptr);
+}
+CUresult cuCtxSetCurrent(CUcontext) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorName(CUresult error, const char **name) {
+#define NAMED(result) {result, #result}
+    static const std::map<CUresult, const char *> names = {
+        NAMED(CUDA_SUCCESS),         NAMED(CUDA_ERROR_INVALID_VALUE), NAMED(CUDA_ERROR_ILLEGAL_ADDRESS),
+        NAMED(CUDA_ERROR_NOT_READY), NAMED(CUDA_ERROR_NOT_FOUND),     NAMED(CUDA_ERROR_INVALID_CLUSTER_SIZE)};
+    return names.count(error) ? give(name, names.at(error)) : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice) {
+#define HAS(name, number) {CU_DEVICE_ATTRIBUTE_##name, number}
+    static const std::map<CUdevice_attribute, int> values = {
+        HAS(COMPUTE_CAPABILITY_MAJOR, setting("MOCK_MAJOR", 9)),
+        HAS(COMPUTE_CAPABILITY_MINOR, 0),
+        HAS(WARP_SIZE, 32),
+        HAS(MAX_THREADS_PER_BLOCK, 1024),
+        HAS(MAX_BLOCK_DIM_X, 1024),
+        HAS(MAX_BLOCK_DIM_Y, 1024),
+        HAS(MAX_BLOCK_DIM_Z, 64),
+        HAS(MAX_GRID_DIM_X, 2147483647),
+        HAS(MAX_GRID_DIM_Y, 65535),
+        HAS(MAX_GRID_DIM_Z, 65535),
+        HAS(MAX_SHARED_MEMORY_PER_BLOCK, 49152),
+        HAS(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 232448),
+        HAS(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 233472),
+        HAS(RESERVED_SHARED_MEMORY_PER_BLOCK, 1024),
+        HAS(TOTAL_CONSTANT_MEMORY, 65536),
+        HAS(MAX_REGISTERS_PER_BLOCK, 65536),
+        HAS(MAX_REGISTERS_PER_MULTIPROCESSOR, 65536),
+        HAS(MAX_THREADS_PER_MULTIPROCESSOR, 2048),
+        HAS(MAX_BLOCKS_PER_MULTIPROCESSOR, 32),
+        HAS(CLUSTER_LAUNCH, 1)};
+    return values.count(attribute) ? give(value, values.at(attribute)) : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuModuleLoad(CUmodule *, const char *path) {
+    return provided(access(path, R_OK) == 0);
+}
+
+CUresult cuModuleLoadData(CUmodule *, const void *ptx) {
+    return provided(atoi(strchr(static_cast<const char *>(ptx), '[') + 1) <= 65536);
+}
+
+CUresult cuModuleUnload(CUmodule) {
+    for (auto &[name, kernel] : kernels)
+        kernel = {kernel.sizes, kernel.bind};
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule, const char *symbol) {
+    for (auto &[name, kernel] : kernels)
+        if (strstr(symbol, name.c_str()))
+            return give(function, &kernel);
+    return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule) {
+    return give(count, kernels.size());
+}
+
+CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned, CUmodule) {
+    for (auto &[name, kernel] : kernels)
+        *functions++ = &kernel;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetName(const char **symbol, CUfunction function) {
+    for (auto &[name, kernel] : kernels)
+        if (&kernel == function)
+            return give(symbol, name.c_str());
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuFuncLoad(CUfunction) {
+    return CUDA_SUCCESS;
+}
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute, CUfunction) {
+    return give(value, 0);
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *, size_t *size) {
+    return index < function->sizes.size() ? give(size, function->sizes[index]) : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+        return give(&function->wide_clusters, value);
+    const bool is_valid = attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value <= 232448;
+    return is_valid ? give(&function->max_shared, value) : CUDA_ERROR_INVALID_VALUE;
+}
+
+static CUresult check_launch(const CUlaunchConfig &c, CUfunction function) {
+    for (unsigned i = 0; i < c.numAttrs; i++) {
+        const unsigned size = c.attrs[i].value.clusterDim.x;
+        if (c.attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
+            (c.gridDimX % size || size > (function->wide_clusters ? 16u : 8u)))
+            return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    }
+    const double threads = double(c.blockDimX) * c.blockDimY * c.blockDimZ;
+    return provided(threads >= 1 && threads <= 1024 && c.blockDimZ <= 64 && c.gridDimX && c.gridDimY &&
+                    c.gridDimZ && c.gridDimX <= 2147483647 &&
+                    c.gridDimY <= unsigned(setting("MOCK_GRID_Y", 65535)) && c.gridDimZ <= 65535 &&
+                    c.sharedMemBytes <= unsigned(function->max_shared));
+}
+
+static void run_grid(CUlaunchConfig config, const std::function<void()> &thread) {
+    signal(SIGSEGV, [](int) { siglongjmp(on_fault, 1); });
+    if (sigsetjmp(on_fault, true)) {
+        state = CUDA_ERROR_ILLEGAL_ADDRESS;
+        return;
+    }
+    blockDim.x = config.blockDimX;
+    for (blockIdx.x = 0; blockIdx.x < config.gridDimX; blockIdx.x++)
+        for (threadIdx.x = 0; threadIdx.x < blockDim.x; threadIdx.x++)
+            thread();
+    state = CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments, void **) {
+    const CUresult result = check_launch(*config, function);
+    if (result == CUDA_SUCCESS && function->bind) {
+        state = CUDA_ERROR_NOT_READY;
+        std::thread(run_grid, *config, function->bind(arguments)).detach();
+    }
+    return result;
+}
+
+CUresult cuStreamQuery(CUstream) {
+    return state;
+}
+
+CUresult cuStreamSynchronize(CUstream) {
+    while (state == CUDA_ERROR_NOT_READY)
+        usleep(100);
+    return state;
+}
+
+static void *at(CUdeviceptr address) {
+    return reinterpret_cast<void *>(address);
+}
+
+static CUresult map(CUdeviceptr *address, size_t size, int access, int flags) {
+    void *pages =
+        mmap(at(*address), size, access, flags | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : give(address, pages);
+}
+
+CUresult cuMemGetInfo(size_t *free, size_t *total) {
+    return give(free, *total = size_t(1) << 30);
+}
+CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
+    return map(&(*address = 0), size, PROT_READ | PROT_WRITE, 0);
+}
+CUresult cuMemFree(CUdeviceptr) {
+    return CUDA_SUCCESS;
+}
+CUresult cuMemRelease(CUmemGenericAllocationHandle) {
+    return CUDA_SUCCESS;
+}
+CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
+    return map(&address, size, PROT_NONE, MAP_FIXED);
+}
+
+CUresult cuMemGetAllocationGranularity(size_t *page, const CUmemAllocationProp *,
+                                       CUmemAllocationGranularity_flags) {
+    return give(page, 2 << 20);
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t, CUdeviceptr, unsigned long long) {
+    return map(&(*address = 0), size, PROT_NONE, 0);
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle *, size_t size, const CUmemAllocationProp *properties,
+                     unsigned long long) {
+    return provided(size % (2 << 20) == 0 && properties->type == CU_MEM_ALLOCATION_TYPE_PINNED &&
+                    properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE);
+}
+
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t, CUmemGenericAllocationHandle,
+                  unsigned long long) {
+    return map(&address, size, PROT_NONE, MAP_FIXED);
+}
+
+CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *access, size_t) {
+    return provided(access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE &&
+                    !mprotect(at(address), size, PROT_READ | PROT_WRITE));
+}
+
+CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t count) {
+    return provided(memset(at(address), value, count));
+}
+
+CUresult cuMemsetD32(CUdeviceptr address, unsigned value, size_t count) {
+    return provided(wmemset(static_cast<wchar_t *>(at(address)), wchar_t(value), count));
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t size) {
+    return provided(memcpy(at(to), from, size));
+}
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t size) {
+    return provided(memcpy(to, at(from), size));
+}
