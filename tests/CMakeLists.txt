@@ -9,6 +9,9 @@ foreach(source IN LISTS suites)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_executable(dump-ir dump_ir.c)
+target_link_libraries(dump-ir PRIVATE cudalint-core)
+
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 file(GLOB modules CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source IN LISTS modules)

@@ -5,6 +5,7 @@
 
 #include <clang-c/Index.h>
 
-// `tu` must have been parsed with a detailed preprocessing record. Never fails: parse errors show in the IR.
-// The result does not refer to `tu`.
+// `index` must exclude declarations from precompiled headers: only then does libclang list template
+// instances. `tu` must have a detailed preprocessing record. Never fails: parse errors show in the IR. The
+// result does not refer to `tu`.
 const IrUnit *lower_unit(CXIndex index, CXTranslationUnit tu, Arena *arena);

@@ -1,0 +1,171 @@
+// Reads the configuration of a launch that clang dropped, from its text. It knows integers, variables and
+// their fields, `dim3(...)`, arithmetic and macros without parameters; any other operand is unknown.
+#include "lint/front/lower_parts.h"
+
+#include <string.h>
+
+enum { MAX_OPERAND_TOKENS = 200, MAX_EXPANSION_DEPTH = 16 };
+
+typedef struct {
+    Lowering *lw;
+    const Lexeme *at;
+    IrRange range;
+} Reader;
+
+static const IrExpr *read_sum(Reader *reader);
+
+static bool expand(const Lowering *lw, GArray *into, const Lexeme *first, const Lexeme *end, int depth) {
+    for (const Lexeme *token = first; token != end && token->kind != LEXEME_END; token++) {
+        g_autofree char *text = g_strndup(token->text, token->length);
+        const Macro *macro = g_hash_table_lookup(lw->macros, text);
+        if (into->len > MAX_OPERAND_TOKENS || depth > MAX_EXPANSION_DEPTH)
+            return false;
+        if (!macro)
+            g_array_append_vals(into, token, 1);
+        else if (macro->is_function_like || macro->is_redefined ||
+                 !expand(lw, into, macro->body, NULL, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+static bool accept(Reader *reader, char kind) {
+    const bool found = reader->at->kind == kind;
+    reader->at += found;
+    return found;
+}
+
+static const IrExpr *read_number(Reader *reader) {
+    Lowering *lw = reader->lw;
+    char *suffix = NULL;
+    const guint64 value = g_ascii_strtoull(token_text(reader->at++, lw->scratch), &suffix, 0);
+    if (value > INT32_MAX || suffix[strspn(suffix, "uUlL")])
+        return NULL;
+    const IrType *types[2][2] = {{lw->int_type, lw->long_type}, {lw->unsigned_type, lw->size_type}};
+    return expr_int(lw, (int64_t)value, types[strpbrk(suffix, "uU") != NULL][strpbrk(suffix, "lL") != NULL],
+                    reader->range);
+}
+
+static const IrExpr *read_dim3(Reader *reader) {
+    Lowering *lw = reader->lw;
+    g_autoptr(GPtrArray) axes = g_ptr_array_new();
+    do {
+        const IrExpr *axis = read_sum(reader);
+        if (!axis || axis->type->kind != IR_TYPE_INT)
+            return NULL;
+        g_ptr_array_add(axes, (void *)convert(lw, axis, lw->unsigned_type));
+    } while (accept(reader, ','));
+    if (!lw->dim3_type || (int)axes->len > lw->dim3_type->field_count || !accept(reader, ')'))
+        return NULL;
+    while ((int)axes->len < lw->dim3_type->field_count)
+        g_ptr_array_add(axes, expr_int(lw, 1, lw->unsigned_type, reader->range));
+    IrExpr *shape = expr_new(lw, IR_EXPR_AGGREGATE, lw->dim3_type, reader->range);
+    expr_set_args(lw, shape, axes);
+    return shape;
+}
+
+static const IrExpr *read_field(Reader *reader, const IrExpr *object) {
+    for (int i = 0; i < object->type->field_count; i++)
+        if (reader->at->kind == LEXEME_WORD && token_spells(reader->at, object->type->fields[i].name)) {
+            reader->at++;
+            return expr_member(reader->lw, object, &object->type->fields[i]);
+        }
+    return NULL;
+}
+
+static const IrExpr *read_primary(Reader *reader) {
+    if (reader->at->kind == LEXEME_NUMBER)
+        return read_number(reader);
+    if (accept(reader, '(')) {
+        const IrExpr *inner = read_sum(reader);
+        return accept(reader, ')') ? inner : NULL;
+    }
+    if (token_spells(reader->at, "dim3") && reader->at[1].kind == '(') {
+        reader->at += 2;
+        return read_dim3(reader);
+    }
+    const IrVar *var = reader->at->kind == LEXEME_WORD ? scope_find(reader->lw, reader->at++) : NULL;
+    const IrExpr *value = var ? expr_var(reader->lw, var, reader->range) : NULL;
+    while (value && accept(reader, '.'))
+        value = read_field(reader, value);
+    return value;
+}
+
+// The usual arithmetic conversions, for integers.
+static const IrExpr *combine(Lowering *lw, IrOp op, const IrExpr *a, const IrExpr *b) {
+    if (!a || !b || a->type->kind != IR_TYPE_INT || b->type->kind != IR_TYPE_INT)
+        return NULL;
+    const IrType *type = lw->int_type;
+    for (int i = 0; i < 2; i++) {
+        const IrType *operand = i ? b->type : a->type;
+        if (operand->size > type->size || (operand->size == type->size && !operand->is_signed))
+            type = operand;
+    }
+    return expr_binary(lw, op, type, convert(lw, a, type), convert(lw, b, type));
+}
+
+static const IrExpr *read_product(Reader *reader) {
+    const IrExpr *product = read_primary(reader);
+    while (product && (accept(reader, '*') || accept(reader, '/') || accept(reader, '%'))) {
+        const char sign = reader->at[-1].kind;
+        const IrOp division = sign == '/' ? IR_OP_DIV : IR_OP_REM;
+        product = combine(reader->lw, sign == '*' ? IR_OP_MUL : division, product, read_primary(reader));
+    }
+    return product;
+}
+
+static const IrExpr *read_sum(Reader *reader) {
+    const IrExpr *sum = read_product(reader);
+    while (sum && (accept(reader, '+') || accept(reader, '-'))) {
+        const IrOp op = reader->at[-1].kind == '+' ? IR_OP_ADD : IR_OP_SUB;
+        sum = combine(reader->lw, op, sum, read_product(reader));
+    }
+    return sum;
+}
+
+static const IrExpr *read_operand(Lowering *lw, const Lexeme *first, const Lexeme *end, IrRange range) {
+    // Zero-terminated, which makes a LEXEME_END.
+    g_autoptr(GArray) tokens = g_array_sized_new(TRUE, TRUE, sizeof(Lexeme), 1);
+    if (!expand(lw, tokens, first, end, 0))
+        return NULL;
+    Reader reader = {lw, &g_array_index(tokens, Lexeme, 0), range};
+    const IrExpr *value = read_sum(&reader);
+    const bool is_usable = value && (value->type->kind == IR_TYPE_INT || value->type == lw->dim3_type);
+    return is_usable && reader.at->kind == LEXEME_END ? value : NULL;
+}
+
+// NULL unless the grid or the block can be read.
+IrExpr *salvage_launch(Lowering *lw, Site *site) {
+    const IrRange range = site->ir->range;
+    const Lexeme *closing = site->opening ? token_config_end(site->opening) : NULL;
+    if (!closing || closing->kind != '>')
+        return NULL;
+    const IrExpr **config = (const IrExpr **)ARENA_ARRAY(lw->arena, const IrExpr *, IR_CONFIG_COUNT);
+    bool is_readable = false;
+    int count = 0;
+    for (const Lexeme *first = site->opening + 3; first < closing; count++) {
+        const Lexeme *end = first;
+        // A comma after `<` may separate template arguments.
+        while (end < closing && end->kind != ',' && end->kind != '<')
+            end = token_skip_group(end);
+        if (end == first || end->kind == '<' || count == IR_CONFIG_COUNT)
+            return NULL;
+        const IrRange operand = range_of_tokens(source_of(lw, range), first, end - 1);
+        config[count] = read_operand(lw, first, end, operand);
+        is_readable |= config[count] && count <= IR_CONFIG_BLOCK;
+        if (!config[count])
+            config[count] = damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, lw->unknown_type, operand));
+        first = end + 1;
+    }
+    if (!is_readable || count <= IR_CONFIG_BLOCK)
+        return NULL;
+    IrExpr *launch = launch_new(lw, site, range);
+    launch->config = config;
+    launch->text = damage_note(lw, range);
+    IrExpr arguments = {
+        .range = range_of_tokens(source_of(lw, range), closing + 3, token_skip_group(closing + 3) - 1)};
+    damage_expr(lw, &arguments);
+    launch->args = arguments.args;
+    launch->arg_count = arguments.arg_count;
+    return launch;
+}
