@@ -6,16 +6,16 @@
 // What a project promises of an input, named as in a witness: `batch <= 4096`, `width % 16 == 0`.
 typedef struct {
     char *input;
-    int64_t min, max, multiple_of;
+    int64_t min, max, multiple_of; // INT64_MIN, INT64_MAX and 1 where nothing is promised
 } Assumption;
 
 typedef struct {
     char *path; // absolute
     // char *: for clang, with absolute paths. "-DX=1", "-UX", "-I/dir" and "-std=c++17" are one word;
-    // "-isystem", "-iquote", "-idirafter" and "-include" are followed by a second. Also "-fgpu-rdc".
+    // "-isystem", "-iquote", "-idirafter" and "-include" are followed by a second.
     GPtrArray *flags;
-    GPtrArray
-        *codegen_flags;   // char *: the nvcc options that change compiled kernels, such as "-maxrregcount=64"
+    // char *: the nvcc options that change compiled kernels, such as "-maxrregcount=64"
+    GPtrArray *codegen_flags;
     char *cuda_path;      // the toolkit, or NULL for the built-in declarations
     char *cache_dir;      // NULL: keep nothing between runs
     GArray *targets;      // Target; never empty

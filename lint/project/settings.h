@@ -24,6 +24,9 @@ typedef struct {
 Settings *settings_new(const char *root);
 void settings_free(Settings *settings);
 
+// Adds to the set, or takes from it, the rules of a list such as "missing-guard,wrong-guard" or "all".
+bool rules_switch(GHashTable *set, const char *list, bool on, GError **error);
+
 bool settings_shows_edges(const Settings *settings, const char *rule);
 // The severity to report for a finding that the analysis graded as `graded`.
 Severity settings_severity(const Settings *settings, const char *rule, Severity graded);

@@ -1,0 +1,20 @@
+// What planning needs to know of a source file, from one quick pass over its text. No macro is expanded, and
+// every branch counts but that of `#if 0`.
+#pragma once
+
+#include "lint/support/arena.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *name;
+    bool is_angled;
+} Include;
+
+typedef struct {
+    GPtrArray *includes; // Include
+    bool has_launch;
+    bool has_main;
+} Outline;
+
+const Outline *outline_of(const char *text, size_t size, Arena *arena);
