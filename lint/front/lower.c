@@ -51,11 +51,13 @@ static void add_root(Roots *roots, CXCursor cursor) {
     Lowering *lw = roots->lw;
     if (!clang_isDeclaration(cursor.kind) || cursor_is_system(cursor))
         return;
+    if (lw->first_error && (cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate))
+        salvage_note_kernel(lw, cursor);
     if (is_in_template(cursor)) {
         census_note_dormant(lw, (Dormant){range_of(lw, cursor), cursor_name(lw->scratch, cursor),
                                           clang_isInvalidDeclaration(cursor)});
     } else if (cursor_is_function(cursor)) {
-        if (cursor_is_instance(cursor))
+        if (cursor_is_instance(cursor) && clang_isCursorDefinition(cursor))
             g_array_append_val(roots->instances, cursor);
         else if (clang_isCursorDefinition(cursor) && !clang_CXXMethod_isDefaulted(cursor))
             lower_function(lw, cursor);
@@ -75,30 +77,41 @@ static bool starts_explicit_instantiation(const Lexeme *token) {
            before != '>' && !token_spells(token - 1, "extern");
 }
 
-// Adds the words that may be the template's name: those outside all brackets.
-static bool add_instantiated_names(Lowering *lw, GHashTable *names, Lexemes tokens) {
+static void add_name(GHashTable *names, char *name, int count) {
+    const int known = GPOINTER_TO_INT(g_hash_table_lookup(names, name));
+    g_hash_table_insert(names, name, GINT_TO_POINTER(known > G_MAXINT - count ? G_MAXINT : known + count));
+}
+
+// Counts, `uses` times each, the words that may be the template's name. A class's ends in "::".
+static bool add_instantiated_names(Lowering *lw, GHashTable *names, Lexemes tokens, int uses) {
     bool found = false;
-    for (size_t i = 0; i < tokens.count; i++) {
-        if (!starts_explicit_instantiation(&tokens.first[i]))
+    for (const Lexeme *start = tokens.first; start < tokens.first + tokens.count; start++) {
+        if (!starts_explicit_instantiation(start))
             continue;
         found = true;
-        const bool is_class =
-            token_spells(&tokens.first[i + 1], "class") || token_spells(&tokens.first[i + 1], "struct");
+        const bool is_class = token_spells(start + 1, "class") || token_spells(start + 1, "struct");
         int depth = 0;
-        for (const Lexeme *token = &tokens.first[i]; token->kind != LEXEME_END && token->kind != ';';
+        for (const Lexeme *token = start; token->kind != LEXEME_END && token->kind != ';';
              token = token_skip_group(token)) {
             depth += (token->kind == '<') - (token->kind == '>');
             if (depth == 0 && token->kind == LEXEME_WORD && (token[1].kind == '<' || token[1].kind == '('))
-                g_hash_table_add(names, arena_printf(lw->scratch, "%.*s%s", (int)token->length, token->text,
-                                                     is_class ? "::" : ""));
+                add_name(names,
+                         arena_printf(lw->scratch, "%.*s%s", (int)token->length, token->text,
+                                      is_class ? "::" : ""),
+                         uses);
         }
     }
     return found;
 }
 
-static bool is_named_in(Lowering *lw, GHashTable *names, CXCursor instance) {
-    if (g_hash_table_contains(names, cursor_name(lw->scratch, instance)))
+// Clang makes explicit instances at once and the others at the end of the file, so the first are meant.
+static bool take_name(Lowering *lw, GHashTable *names, CXCursor instance) {
+    char *name = cursor_name(lw->scratch, instance);
+    const int left = GPOINTER_TO_INT(g_hash_table_lookup(names, name));
+    if (left > 0) {
+        g_hash_table_insert(names, name, GINT_TO_POINTER(left - 1));
         return true;
+    }
     // Instantiating a class leaves its member templates alone.
     if (clang_Cursor_getNumTemplateArguments(instance) > 0)
         return false;
@@ -128,11 +141,11 @@ static void lower_explicit_instances(Lowering *lw, const GArray *instances) {
     bool any_in_macro = false;
     for (guint i = 0; i < lw->user_files->len; i++) {
         const SourceFile *source = lw->user_files->pdata[i];
-        add_instantiated_names(lw, names, source->code);
-        any_in_macro |= add_instantiated_names(lw, names, source->directives);
+        add_instantiated_names(lw, names, source->code, 1);
+        any_in_macro |= add_instantiated_names(lw, names, source->directives, G_MAXINT);
     }
     for (guint i = 0; i < instances->len; i++)
-        if (is_named_in(lw, names, g_array_index(instances, CXCursor, i)))
+        if (take_name(lw, names, g_array_index(instances, CXCursor, i)))
             lower_function(lw, g_array_index(instances, CXCursor, i))->is_exported = true;
     lower_pending(lw);
     // A macro may paste the name or take it as an argument. An instance comes before those that it uses.
@@ -164,6 +177,7 @@ static void start(Lowering *lw) {
     lw->files = arena_table(lw->scratch, NULL, NULL);
     lw->user_files = arena_list(lw->scratch);
     lw->declared = cursor_table(lw);
+    lw->kernels = arena_table(lw->scratch, g_str_hash, g_str_equal);
     lw->macros = arena_table(lw->scratch, g_str_hash, g_str_equal);
     lw->sites = arena_table(lw->scratch, NULL, NULL);
     lw->scope = arena_table(lw->scratch, g_str_hash, g_str_equal);

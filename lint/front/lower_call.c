@@ -202,20 +202,26 @@ static const IrExpr *salvage_argument(Lowering *lw, const IrExpr *argument, cons
     return damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, wanted, argument->range));
 }
 
+// Gives a damaged launch its kernel, if it has as many arguments as that has parameters.
+void launch_fit_kernel(Lowering *lw, IrExpr *launch, const IrFunction *kernel) {
+    if (!kernel->is_kernel || kernel->param_count != launch->arg_count)
+        return;
+    launch->function = kernel;
+    launch->text = NULL;
+    const IrExpr **converted = (const IrExpr **)ARENA_ARRAY(lw->arena, const IrExpr *, launch->arg_count);
+    for (int i = 0; i < launch->arg_count; i++)
+        converted[i] = salvage_argument(lw, launch->args[i], type_referred(kernel->params[i]->type));
+    launch->args = converted;
+}
+
 // After an error clang has neither chosen the kernel nor converted the arguments.
 void launch_salvage_kernel(Lowering *lw, IrExpr *launch, CXCursor callee, Cursors args) {
     const CXCursor decl = only_candidate(lw, callee);
     lower_arguments(lw, launch, clang_getNullCursor(), args);
     launch->text = damage_note(lw, launch->range);
-    if (decl.kind != CXCursor_FunctionDecl || clang_Cursor_getNumArguments(decl) != args.count)
-        return;
-    launch->function = lower_function(lw, decl);
-    launch->text = NULL;
-    const IrExpr **converted = (const IrExpr **)ARENA_ARRAY(lw->arena, const IrExpr *, args.count);
-    for (int i = 0; i < args.count; i++)
-        converted[i] =
-            salvage_argument(lw, launch->args[i], type_referred(launch->function->params[i]->type));
-    launch->args = converted;
+    launch->function = NULL;
+    if (decl.kind == CXCursor_FunctionDecl)
+        launch_fit_kernel(lw, launch, lower_function(lw, decl));
 }
 
 static const IrExpr *lower_launch(Lowering *lw, CXCursor cursor, Cursors operands, IrRange range) {
@@ -229,7 +235,8 @@ static const IrExpr *lower_launch(Lowering *lw, CXCursor cursor, Cursors operand
     IrExpr *launch = launch_new(lw, site, range);
     const IrExpr **config = (const IrExpr **)ARENA_ARRAY(lw->arena, const IrExpr *, IR_CONFIG_COUNT);
     for (int i = 0; i < parts.count; i++)
-        config[i] = is_default_argument(parts.at[i]) ? NULL : lower_expr(lw, parts.at[i]);
+        if (i <= IR_CONFIG_BLOCK || !clang_Range_isNull(clang_getCursorExtent(parts.at[i])))
+            config[i] = lower_expr(lw, parts.at[i]);
     launch->config = config;
     const Cursors args = last_of(operands, operands.count - 2);
     if (clang_getCursorType(cursor).kind == CXType_Dependent)

@@ -101,11 +101,32 @@ static Site *add_site(Lowering *lw, SourceFile *source, const Lexeme *key, IrRan
     return site;
 }
 
+// Where the kernel's name is a parameter of the macro used at `use`, the argument says more.
+static const char *kernel_name_at(Lowering *lw, const Macro *macro, const Lexeme *use,
+                                  const Lexeme *opening) {
+    const char *name = kernel_name(lw, opening);
+    if (!macro->is_function_like || use[1].kind != '(')
+        return name;
+    const Lexeme *argument = use + 2;
+    for (const Lexeme *parameter = skip_back_over(macro->body - 1, '(') + 1; parameter < macro->body;
+         parameter += 2) {
+        while (argument->kind != LEXEME_END && argument->kind != ',' && argument->kind != ')')
+            argument = token_skip_group(argument);
+        if (token_spells(parameter, name))
+            return kernel_name(lw, argument);
+        if (argument++->kind != ',')
+            break;
+    }
+    return name;
+}
+
 static void add_macro_site(Lowering *lw, SourceFile *source, const Lexeme *name, IrRange range) {
-    const Lexeme *opening = launch_in(lw, macro_named(lw, name), 0);
+    Macro *macro = macro_named(lw, name);
+    const Lexeme *opening = launch_in(lw, macro, 0);
     range.in_macro = true;
     if (opening && !g_hash_table_contains(lw->sites, name))
-        g_ptr_array_add(source->sites, add_site(lw, source, name, range, kernel_name(lw, opening)));
+        g_ptr_array_add(source->sites,
+                        add_site(lw, source, name, range, kernel_name_at(lw, macro, name, opening)));
 }
 
 static void note_definition(Lowering *lw, const SourceFile *source, CXCursor cursor, IrRange range) {

@@ -63,8 +63,10 @@ char *cursor_name(Arena *arena, CXCursor cursor) {
 }
 
 static bool adds_to_name(CXCursor scope) {
+    // Cooperative groups version themselves with a using-directive, not an inline namespace.
     if (scope.kind == CXCursor_Namespace)
-        return !clang_Cursor_isInlineNamespace(scope) && !clang_Cursor_isAnonymous(scope);
+        return !clang_Cursor_isInlineNamespace(scope) && !clang_Cursor_isAnonymous(scope) &&
+               !cursor_is_named(scope, "__v1");
     return cursor_is_record(scope) && !clang_Cursor_isAnonymous(scope);
 }
 

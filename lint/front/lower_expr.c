@@ -92,7 +92,7 @@ const IrExpr *lower_object(Lowering *lw, CXCursor member, const IrType *owner, I
     const IrType *first = operands.count ? type_of(lw, operands.at[0]) : NULL;
     const IrExpr *object =
         first && !type_is_arithmetic(first) ? lower_expr(lw, operands.at[0]) : expr_this(lw, range);
-    if (object->type->element)
+    if (object->type->kind == IR_TYPE_POINTER || object->type->kind == IR_TYPE_ARRAY)
         object = expr_of(lw, IR_EXPR_DEREF, object->type->element, object);
     const IrExpr *part = record_part(lw, object, owner);
     if (part)
@@ -250,8 +250,11 @@ static bool is_wrapper(CXCursor cursor, Cursors operands) {
 // Mostly implicit conversions and temporaries, which have their operand's extent.
 static const IrExpr *lower_unexposed(Lowering *lw, CXCursor cursor, const IrType *type) {
     const Cursors operands = cursor_operands(lw, cursor);
-    if (is_wrapper(cursor, operands))
-        return convert(lw, lower_expr(lw, operands.at[0]), type);
+    if (is_wrapper(cursor, operands)) {
+        const IrExpr *value = lower_expr(lw, operands.at[0]);
+        return convert(lw, value,
+                       value->type->kind == IR_TYPE_ARRAY ? type : type_referred(type_decayed(lw, cursor)));
+    }
     const IrRange range = range_of(lw, cursor);
     // GNU's `a ?: b` shows `a` three times.
     if (operands.count == 4 &&
@@ -269,6 +272,10 @@ static const IrExpr *lower_unexposed(Lowering *lw, CXCursor cursor, const IrType
 
 static const IrExpr *lower_operator(Lowering *lw, CXCursor cursor, const IrType *type, IrRange range) {
     const Cursors operands = cursor_operands(lw, cursor);
+    const bool selects_object = cursor.kind == CXCursor_ArraySubscriptExpr ||
+                                clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_Deref;
+    if (type->kind == IR_TYPE_ARRAY && !selects_object)
+        type = type_decayed(lw, cursor);
     if (cursor.kind == CXCursor_UnaryOperator && operands.count == 1)
         return lower_unary(lw, cursor, operands, type, range);
     if (cursor.kind == CXCursor_ConditionalOperator && operands.count == 3)

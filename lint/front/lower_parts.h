@@ -91,6 +91,7 @@ typedef struct {
     const IrType *dim3_type; // NULL until the code uses it
 
     GHashTable *declared; // CXCursor -> IrFunction, IrVar or IrField
+    GHashTable *kernels;  // name -> CXCursor of a kernel outside templates; NULL where several share the name
     GQueue pending;       // Pending
 
     GHashTable *macros; // name -> Macro, the latest definition
@@ -152,6 +153,7 @@ const IrType *type_of(Lowering *lw, CXCursor cursor);
 const IrType *type_pointer_to(Lowering *lw, const IrType *element);
 const IrType *type_reference_to(Lowering *lw, const IrType *element);
 const IrType *type_referred(const IrType *type);
+const IrType *type_decayed(Lowering *lw, CXCursor cursor);
 bool type_is_arithmetic(const IrType *type);
 IrTemplateArg lower_template_arg(Lowering *lw, CXCursor instance, unsigned index);
 
@@ -206,6 +208,7 @@ const IrExpr *lower_call(Lowering *lw, CXCursor cursor, const IrType *type, IrRa
 const IrExpr *lower_default_argument(Lowering *lw, CXCursor function, int index, IrRange call);
 const IrExpr *lower_lambda(Lowering *lw, CXCursor cursor, const IrType *type, IrRange range);
 IrExpr *launch_new(Lowering *lw, Site *site, IrRange range);
+void launch_fit_kernel(Lowering *lw, IrExpr *launch, const IrFunction *kernel);
 void launch_salvage_kernel(Lowering *lw, IrExpr *launch, CXCursor callee, Cursors args);
 
 // lower_init.c
@@ -247,4 +250,6 @@ const IrVar *scope_find(const Lowering *lw, const Lexeme *name);
 void scope_cut(Lowering *lw, guint size);
 
 // lower_salvage.c
+void salvage_note_kernel(Lowering *lw, CXCursor decl);
+int salvage_argument_count(const Site *site);
 IrExpr *salvage_launch(Lowering *lw, Site *site);

@@ -175,7 +175,9 @@ static void lower_fields(Lowering *lw, Record *record, const GArray *decls) {
 void lower_record(Lowering *lw, IrType *type, CXType source) {
     Record *record = ARENA_NEW(lw->scratch, Record);
     record->type = type;
-    record->decl = clang_getTypeDeclaration(source);
+    const CXCursor declared = clang_getTypeDeclaration(source);
+    const CXCursor definition = clang_getCursorDefinition(declared);
+    record->decl = cursor_is_record(definition) ? definition : declared;
     g_hash_table_insert(lw->records, type, record);
     type->is_closure = g_str_has_prefix(cursor_name(lw->scratch, record->decl), "(lambda");
     type->name = type->is_closure ? "(lambda)" : cursor_qualified_name(lw, record->decl);

@@ -1,4 +1,4 @@
-// Reads the configuration of a launch that clang dropped, from its text. It knows integers, variables and
+// Reads a launch that clang dropped, from its text. It knows integers, variables and
 // their fields, `dim3(...)`, arithmetic and macros without parameters; any other operand is unknown.
 #include "lint/front/lower_parts.h"
 
@@ -130,42 +130,77 @@ static const IrExpr *read_operand(Lowering *lw, const Lexeme *first, const Lexem
         return NULL;
     Reader reader = {lw, &g_array_index(tokens, Lexeme, 0), range};
     const IrExpr *value = read_sum(&reader);
-    const bool is_usable = value && (value->type->kind == IR_TYPE_INT || value->type == lw->dim3_type);
-    return is_usable && reader.at->kind == LEXEME_END ? value : NULL;
+    return value && value->type != lw->unknown_type && reader.at->kind == LEXEME_END ? value : NULL;
+}
+
+// Commas between `<` and `>` are taken to separate template arguments.
+static const Lexeme *operand_end(const Lexeme *token, const Lexeme *limit) {
+    for (int depth = 0; token < limit && (token->kind != ',' || depth > 0); token = token_skip_group(token))
+        if (token->kind == '<' && token[1].kind != '<' && token[-1].kind == LEXEME_WORD)
+            depth++;
+        else if (token->kind == '>' && token[-1].kind != '-' && depth > 0)
+            depth--;
+    return MIN(token, limit);
+}
+
+static GPtrArray *read_operands(Lowering *lw, const Site *site, const Lexeme *first, const Lexeme *limit) {
+    GPtrArray *operands = arena_list(lw->scratch);
+    for (const Lexeme *end = NULL; first < limit; first = end + 1) {
+        end = operand_end(first, limit);
+        const IrRange range = range_of_tokens(source_of(lw, site->ir->range), first, MAX(first, end - 1));
+        const IrExpr *operand = read_operand(lw, first, end, range);
+        if (!operand)
+            operand = damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, lw->unknown_type, range));
+        g_ptr_array_add(operands, (void *)operand);
+    }
+    return operands;
+}
+
+int salvage_argument_count(const Site *site) {
+    const Lexeme *opening = token_config_end(site->opening) + 3;
+    const Lexeme *limit = token_skip_group(opening) - 1;
+    int count = 0;
+    for (const Lexeme *token = opening + 1; token < limit; token = operand_end(token, limit) + 1)
+        count++;
+    return count;
+}
+
+void salvage_note_kernel(Lowering *lw, CXCursor decl) {
+    char *name = cursor_name(lw->scratch, decl);
+    const CXCursor first = clang_getCanonicalCursor(decl);
+    gpointer known = NULL;
+    if (!g_hash_table_lookup_extended(lw->kernels, name, NULL, &known))
+        g_hash_table_insert(lw->kernels, name, arena_copy(lw->scratch, &first, sizeof first));
+    else if (known && !clang_equalCursors(*(const CXCursor *)known, first))
+        g_hash_table_insert(lw->kernels, name, NULL);
+}
+
+static bool is_shape(const Lowering *lw, const IrExpr *operand) {
+    return operand->type->kind == IR_TYPE_INT || operand->type == lw->dim3_type;
 }
 
 // NULL unless the grid or the block can be read.
 IrExpr *salvage_launch(Lowering *lw, Site *site) {
-    const IrRange range = site->ir->range;
     const Lexeme *closing = site->opening ? token_config_end(site->opening) : NULL;
     if (!closing || closing->kind != '>')
         return NULL;
-    const IrExpr **config = (const IrExpr **)ARENA_ARRAY(lw->arena, const IrExpr *, IR_CONFIG_COUNT);
-    bool is_readable = false;
-    int count = 0;
-    for (const Lexeme *first = site->opening + 3; first < closing; count++) {
-        const Lexeme *end = first;
-        // A comma after `<` may separate template arguments.
-        while (end < closing && end->kind != ',' && end->kind != '<')
-            end = token_skip_group(end);
-        if (end == first || end->kind == '<' || count == IR_CONFIG_COUNT)
-            return NULL;
-        const IrRange operand = range_of_tokens(source_of(lw, range), first, end - 1);
-        config[count] = read_operand(lw, first, end, operand);
-        is_readable |= config[count] && count <= IR_CONFIG_BLOCK;
-        if (!config[count])
-            config[count] = damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, lw->unknown_type, operand));
-        first = end + 1;
-    }
-    if (!is_readable || count <= IR_CONFIG_BLOCK)
+    GPtrArray *config = read_operands(lw, site, site->opening + 3, closing);
+    if (config->len <= IR_CONFIG_BLOCK || config->len > IR_CONFIG_COUNT ||
+        (!is_shape(lw, config->pdata[IR_CONFIG_GRID]) && !is_shape(lw, config->pdata[IR_CONFIG_BLOCK])))
         return NULL;
-    IrExpr *launch = launch_new(lw, site, range);
-    launch->config = config;
-    launch->text = damage_note(lw, range);
-    IrExpr arguments = {
-        .range = range_of_tokens(source_of(lw, range), closing + 3, token_skip_group(closing + 3) - 1)};
-    damage_expr(lw, &arguments);
-    launch->args = arguments.args;
-    launch->arg_count = arguments.arg_count;
+    for (guint i = 0; i < MIN(config->len, IR_CONFIG_STREAM); i++) {
+        const IrExpr *operand = config->pdata[i];
+        if (!is_shape(lw, operand) && operand->kind != IR_EXPR_UNKNOWN)
+            config->pdata[i] =
+                damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, lw->unknown_type, operand->range));
+    }
+    g_ptr_array_set_size(config, IR_CONFIG_COUNT);
+    IrExpr *launch = launch_new(lw, site, site->ir->range);
+    launch->config = (const IrExpr *const *)list_copy(lw, config);
+    launch->text = damage_note(lw, launch->range);
+    expr_set_args(lw, launch, read_operands(lw, site, closing + 4, token_skip_group(closing + 3) - 1));
+    const CXCursor *kernel = g_hash_table_lookup(lw->kernels, site->ir->kernel);
+    if (kernel && kernel->kind == CXCursor_FunctionDecl && !scope_find(lw, site->opening - 1))
+        launch_fit_kernel(lw, launch, lower_function(lw, *kernel));
     return launch;
 }

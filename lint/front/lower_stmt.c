@@ -71,7 +71,7 @@ static const IrExpr *recovered_launch(Lowering *lw, CXCursor cursor, IrRange ran
         return NULL;
     IrExpr *launch = salvage_launch(lw, site);
     const Cursors operands = cursor_operands(lw, cursor);
-    if (launch && operands.count > 0)
+    if (launch && operands.count > 0 && operands.count - 1 == salvage_argument_count(site))
         launch_salvage_kernel(lw, launch, operands.at[0], (Cursors){operands.at + 1, operands.count - 1});
     return launch;
 }

@@ -192,6 +192,16 @@ const IrType *type_of(Lowering *lw, CXCursor cursor) {
     return lower_type(lw, clang_getCursorType(cursor));
 }
 
+// libclang gives a parameter written as an array or a function that type, and so too what is computed from
+// it.
+const IrType *type_decayed(Lowering *lw, CXCursor cursor) {
+    const CXType source = clang_getCanonicalType(clang_getCursorType(cursor));
+    const IrType *type = lower_type(lw, source);
+    if (type->kind == IR_TYPE_ARRAY)
+        return derived_type(lw, IR_TYPE_POINTER, type->element, clang_isConstQualifiedType(source));
+    return type->kind == IR_TYPE_FUNCTION ? type_pointer_to(lw, type) : type;
+}
+
 IrTemplateArg lower_template_arg(Lowering *lw, CXCursor instance, unsigned index) {
     switch (clang_Cursor_getTemplateArgumentKind(instance, index)) {
     case CXTemplateArgumentKind_Type:

@@ -45,12 +45,15 @@ static const IrType *variable_type(Lowering *lw, CXCursor decl) {
     if (clang_isInvalidDeclaration(decl))
         return lw->unknown_type;
     const IrType *type = type_of(lw, decl);
-    if (decl.kind != CXCursor_ParmDecl)
+    if (decl.kind == CXCursor_ParmDecl)
+        return type_decayed(lw, decl);
+    if (decl.kind != CXCursor_VarDecl || !type->element || !has_initialiser(decl))
         return type;
-    // libclang gives a parameter's type as written, before it decays.
-    if (type->kind == IR_TYPE_ARRAY)
-        return type_pointer_to(lw, type->element);
-    return type->kind == IR_TYPE_FUNCTION ? type_pointer_to(lw, type) : type;
+    // `auto` may take the type of such a parameter. No real array is initialised in these ways.
+    const enum CXCursorKind kind = cursor_unwrap(lw, clang_Cursor_getVarDeclInitializer(decl)).kind;
+    const bool is_computed = kind == CXCursor_DeclRefExpr || kind == CXCursor_BinaryOperator ||
+                             kind == CXCursor_UnaryOperator || kind == CXCursor_ConditionalOperator;
+    return is_computed ? type_decayed(lw, decl) : type;
 }
 
 static void register_global(Lowering *lw, IrVar *var, CXCursor decl, CXCursor first) {
