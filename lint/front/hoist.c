@@ -10,7 +10,8 @@
 
 #include <string.h>
 
-enum { SINGLE_LIBRARY_LAYERS = 3 };
+// That makes five layers at most. libclang 19 crashes on a sixth that adds to a namespace of the other five.
+enum { SINGLE_LIBRARY_LAYERS = 2 };
 
 // Those that stand on their own and take long enough to parse. A light one would only split the layers above.
 static const char *const heavy_prefixes[] = {

@@ -7,10 +7,13 @@
 // build, and spares every later parse the instantiation of library code, which the analysis never enters.
 #include "lint/front/layers.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_OPEN_LAYERS = 64 };
@@ -124,12 +127,24 @@ static bool load_cached(const Layers *layers, const char *key, OpenLayer *entry)
            checksum == manifest->checksum;
 }
 
-// Clang writes to a name of its own, which it removes on a signal, and renames that to the path returned.
+// Clang writes under a name of its own, removes that on a signal, and renames it to `path` once it is whole.
+// On a full disk it aborts, so a child process does the writing.
+static void write_precompiled(CXTranslationUnit tu, const char *path) {
+    const pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+        _exit(clang_saveTranslationUnit(tu, path, CXSaveTranslationUnit_None));
+    }
+    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
 static char *save_in(const char *dir, CXTranslationUnit tu, Manifest *manifest, Arena *arena) {
     g_autofree char *unique = g_uuid_string_random();
     char *path = arena_printf(arena, "%s/cudalint-%s.tmp", dir, unique);
-    if (clang_saveTranslationUnit(tu, path, CXSaveTranslationUnit_None) == CXSaveError_None &&
-        touch_precompiled(path) && checksum_file(path, &manifest->checksum))
+    write_precompiled(tu, path);
+    if (touch_precompiled(path) && checksum_file(path, &manifest->checksum))
         return path;
     unlink(path);
     return NULL;
