@@ -9,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(CUDALINT_WERROR "Treat compiler warnings as errors" OFF)
 option(CUDALINT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(CUDALINT_FUZZ "Build tests/fuzz with libFuzzer; needs clang" OFF)
 option(CUDALINT_TESTS "Build the tests" OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
@@ -16,6 +17,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 if(CUDALINT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(CUDALINT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 add_compile_definitions(_GNU_SOURCE CUDALINT_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})

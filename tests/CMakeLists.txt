@@ -21,3 +21,5 @@ foreach(source IN LISTS modules)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CUDALINT=${PROJECT_BINARY_DIR}/cudalint
                                           SKIP_RETURN_CODE 77 LABELS e2e)
 endforeach()
+
+add_subdirectory(fuzz)
