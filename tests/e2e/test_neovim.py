@@ -1,0 +1,49 @@
+"""The language server in a real editor, set up with the lines that the manual gives."""
+
+import json
+import os
+import re
+
+from harness import CUDALINT, ROOT, ProjectTest, needs
+
+SOURCE = """\
+__global__ void clear(float *out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = 0;
+}
+void clear_all(float *out) {
+    const int n = 1 << 20, größe = 256;
+    /* é 漢 😀 */ clear<<<%s>>>(out, n);
+}
+"""
+
+
+@needs("nvim")
+class Neovim(ProjectTest):
+    def setUp(self):
+        super().setUp()
+        if self.command("nvim", "--clean", "--headless", "+if has('nvim-0.11') | q | else | cq").returncode:
+            self.skipTest("needs Neovim 0.11")
+        [lines] = re.findall(r"(?s)```lua\n(.*?)```", (ROOT / "docs/integrations.md").read_text())
+        self.write("setup.lua", lines)
+        self.env["PATH"] = f"{CUDALINT.parent}{os.pathsep}{self.env['PATH']}"
+        self.env["XDG_STATE_HOME"] = str(self.scratch / "state")
+
+    def check(self, wrong, right, code, hint):
+        for encoding in ["utf-16", "utf-8"]:
+            with self.subTest(encoding):
+                source = self.write("ä b.cu", SOURCE % wrong)
+                nvim = ["nvim", "--clean", "--headless", "-n", "-l", str(ROOT / "tests/e2e/neovim.lua")]
+                seen = json.loads(self.command(*nvim, "setup.lua", source, encoding, status=0).stdout)
+                self.assertEqual((seen["encoding"], seen["code"], seen["hint"]), (encoding, code, hint))
+                self.assertIn(seen["marked"], [*wrong.rsplit(", ", 1), f"clear<<<{wrong}>>>(out, n)"])
+                self.assertEqual(source.read_text(encoding="utf-8"), SOURCE % right)
+                for part in ["block: (256, 1, 1)", "occupancy on ", "1024 threads"]:
+                    self.assertIn(part, seen["hover"])
+
+    def test_swapped_dims(self):
+        swapped, right = "größe, (n + größe - 1) / größe", "(n + größe - 1) / größe, größe"
+        self.check(swapped, right, "swapped-dims", "grid 4096, block 256")
+
+    def test_commas(self):
+        self.check("(4096, 2), größe", "dim3(4096, 2), größe", "comma-in-launch", "grid (4096, 2), block 256")
