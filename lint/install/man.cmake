@@ -1,0 +1,36 @@
+# Writes cudalint.1 from the programs' own help, so that the two cannot differ.
+
+# Sets `out` to what a command prints, escaped for roff.
+function(read_output out)
+  execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  set(${out} "\n${text}" PARENT_SCOPE)
+endfunction()
+
+# A name and its description stand on one line, an option's after one space or more and the rest's after two.
+function(read_help out)
+  read_output(text ${ARGN} --help)
+  set(option "(\\\\-[A-Za-z], )?\\\\-\\\\-[^ \n]+( [A-Z][^a-z \n]*(none)?| [a-z]+[|][a-z]+)?")
+  string(REGEX REPLACE "\n +(${option}) +([^\n]+)" "\n.TP\n.B \\1\n\\5" text "${text}")
+  string(REGEX REPLACE "\n  ([a-z]+)  +" "\n.TP\n.B \\1\n" text "${text}")
+  string(REGEX REPLACE "\n(Usage:| +) ([^\n]+)" "\n.B \\2\n.br" text "${text}")
+  string(REGEX REPLACE "(\n.br)?\n\n" "\n.PP\n" text "${text}")
+  string(STRIP "${text}" text)
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
+read_help(LINT_HELP ${LINTER})
+read_help(RUNNER_HELP ${RUNNER})
+string(REGEX MATCHALL "\n\\.B [a-z]+\n" commands "${LINT_HELP}")
+foreach(command IN LISTS commands)
+  string(REGEX REPLACE "\n|\\.B " "" command "${command}")
+  read_help(help ${LINTER} ${command})
+  string(APPEND COMMAND_HELP ".SS cudalint ${command}\n${help}\n")
+endforeach()
+read_output(RULES ${LINTER} explain)
+string(REGEX REPLACE "\n([^ \n]+) +" "\n.TP\n.B \\1\n" RULES "${RULES}")
+string(STRIP "${RULES}" RULES)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/cudalint.1.in cudalint.1 @ONLY)
+file(TOUCH cudalint.1)
