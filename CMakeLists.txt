@@ -48,6 +48,7 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/lint/analysis.c AND EXISTS ${PROJECT_SOURCE_DIR}
   add_executable(cudalint lint/cli/main.c)
   target_link_libraries(cudalint PRIVATE cudalint-core)
   add_dependencies(cudalint cudalint-run)
+  add_subdirectory(lint/install)
 endif()
 
 add_subdirectory(lint/runner)

@@ -21,5 +21,7 @@ foreach(source IN LISTS modules)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CUDALINT=${PROJECT_BINARY_DIR}/cudalint
                                           SKIP_RETURN_CODE 77 LABELS e2e)
 endforeach()
+# It builds the product three times over.
+set_tests_properties(e2e_packaging PROPERTIES LABELS packaging PROCESSORS 2)
 
 add_subdirectory(fuzz)

@@ -9,6 +9,7 @@ if(NOT clang_wrapper)
   message(FATAL_ERROR "clang's built-in headers are missing from ${llvm_root}")
 endif()
 list(GET clang_wrapper 0 clang_wrapper)
+file(REAL_PATH ${clang_wrapper} clang_wrapper) # a link named for the point release goes with the next one
 string(REGEX REPLACE "/include/[^/]*$" "" clang_resource_dir ${clang_wrapper})
 
 add_library(libclang INTERFACE)

@@ -51,7 +51,9 @@ class Client:
     def _read(self) -> None:
         assert self.process.stdout
         with self.process.stdout as stream:
-            while header := re.fullmatch(rb"Content-Length: (\d+)\r\n\r\n", stream.readline() + stream.read(2)):
+            while header := re.fullmatch(
+                rb"Content-Length: (\d+)\r\n\r\n", stream.readline() + stream.read(2)
+            ):
                 self._arrivals.put(json.loads(stream.read(int(header[1]))))
         self._arrivals.put(None)
 

@@ -219,7 +219,9 @@ class Reloading(ServerTest):
 
 class Launches(ServerTest):
     def test_hover_is_on_the_launch_alone(self):
-        self.start("--arch=gtx295,h100", capabilities={"textDocument": {"hover": {"contentFormat": ["markdown"]}}})
+        self.start(
+            "--arch=gtx295,h100", capabilities={"textDocument": {"hover": {"contentFormat": ["markdown"]}}}
+        )
         self.lint(GOOD)
         hover = self.query("hover", position={"line": 2, "character": 9})
         self.assertEqual(self.marked(GOOD, hover["range"]), "k<<<4, 256>>>()")
@@ -236,7 +238,9 @@ class Launches(ServerTest):
         [hint] = self.query("inlayHint", range=EVERYWHERE)
         self.assertEqual(hint["label"], "grid 4, block (16, 8)")
         self.assertEqual(hint["position"], {"line": 3, "character": 18})
-        self.assertEqual(self.query("inlayHint", range={**EVERYWHERE, "end": {"line": 1, "character": 0}}), [])
+        self.assertEqual(
+            self.query("inlayHint", range={**EVERYWHERE, "end": {"line": 1, "character": 0}}), []
+        )
 
 
 class Actions(ServerTest):

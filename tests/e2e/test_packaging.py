@@ -161,7 +161,11 @@ class CMakeFunction(PackagingTest):
         for name in ["a b.cu", "other.cpp"]:
             self.write(f"src/{name}", GOOD.replace("256", "THREADS"))
         for threads, findings in [(2048, 2), (256, 0)]:
-            self.command("cmake", "-B", "out", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DTHREADS={threads}", status=0)
+            self.command(
+                "cmake", "-B", "out", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DTHREADS={threads}", status=0
+            )
             result = self.command("cmake", "--build", "out", "--target", "lint")
-            self.assertEqual(result.stdout.count("[block-too-large]"), findings, result.stdout + result.stderr)
+            self.assertEqual(
+                result.stdout.count("[block-too-large]"), findings, result.stdout + result.stderr
+            )
             self.assertEqual(result.returncode != 0, findings != 0)

@@ -21,11 +21,11 @@ static void read_command(const char *command, bool is_windows, bool is_clang) {
     // As far as the command can tell, the fuzzer's folder is the whole file system.
     const Origin origin = {"/", "/", fuzz_folder(), is_windows, is_clang};
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Disk) disk = disk_new();
+    g_autoptr(Tree) tree = tree_new();
     g_autoptr(GError) error = NULL;
     char **words = split_words(command, is_windows, arena, &error);
     Flags *flags = flags_new(arena);
-    const bool is_read = words && flags_read(flags, words, &origin, disk, arena, &error);
+    const bool is_read = words && flags_read(flags, words, &origin, tree, arena, &error);
     g_assert_true(is_read == !error);
     check_words(flags->words);
     for (unsigned i = 0; i < flags->folders->len; i++)
