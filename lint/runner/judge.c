@@ -170,7 +170,7 @@ Sight judge_attempt(const Witness *witness, const Attempt *attempt, const Outcom
         return judge_accepted(launch, reason);
     // With a control that came first and failed, the witness has not been run, and that control says why.
     const bool waits_on_control =
-        outcome->result == RESULT_NOT_RUN && !method_needs_sanitizer(method) && method != METHOD_REFUSAL;
+        outcome->result == RESULT_NOT_RUN && method != METHOD_INITCHECK && method != METHOD_REFUSAL;
     if (!shows_fault && !waits_on_control)
         return explain("the replay", outcome, reason);
     for (int i = 0; i < attempt->control_count; i++) {

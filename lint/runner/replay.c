@@ -18,12 +18,8 @@ static void run_trials(const Replayer *replayer, Batch *batch, const Trial *tria
     const char *const sanitized[] = {replayer->sanitizer,
                                      "--tool",
                                      method_name(trials->method),
-                                     "--print-limit",
-                                     "1",
-                                     "--report-api-errors",
-                                     "no",
-                                     "--show-backtrace",
-                                     "no",
+                                     "--print-limit=1",
+                                     "--report-api-errors=no",
                                      replayer->program,
                                      BATCH_OPTION,
                                      batch_name,
@@ -43,11 +39,17 @@ static void run_trials(const Replayer *replayer, Batch *batch, const Trial *tria
             note_set(&outcome->note, "its process failed%s%.*s", *output ? ": " : "",
                      (int)strcspn(output, "\n"), output);
     }
-    if (is_sanitized)
-        judge_read_sanitizer(&batch->witness, trials, output, batch->outcomes);
+    // A report does not say which launch it is about, but memcheck ends the one that it reports. If all
+    // finished, it counts against each, so that the controls fail.
+    const bool all_finished = batch->outcomes[count - 1].result == RESULT_FINISHED;
+    for (int i = 0; is_sanitized && i < count; i++) {
+        const Result result = batch->outcomes[i].result;
+        if (all_finished || result == RESULT_FAILED || result == RESULT_ILLEGAL_ADDRESS)
+            judge_read_sanitizer(&batch->witness, &trials[i], output, &batch->outcomes[i]);
+    }
 }
 
-// The sanitizer's reports do not say which launch they are about, so each gets a process.
+// initcheck lets a kernel go on after a report, so only a process for each launch tells whose it is.
 static void run_apart(const Replayer *replayer, Batch *batch, const Attempt *attempt, Outcome *outcome,
                       Outcome *controls) {
     run_trials(replayer, batch, &attempt->trial, 1);
@@ -74,8 +76,8 @@ static void run_together(const Replayer *replayer, Batch *batch, const Attempt *
 
 static Sight run_attempt(const Replayer *replayer, Batch *batch, const Attempt *attempt, Note *reason) {
     Outcome outcome, controls[MAX_CONTROLS] = {0};
-    (method_needs_sanitizer(attempt->trial.method) ? run_apart : run_together)(replayer, batch, attempt,
-                                                                               &outcome, controls);
+    (attempt->trial.method == METHOD_INITCHECK ? run_apart : run_together)(replayer, batch, attempt, &outcome,
+                                                                           controls);
     return judge_attempt(&batch->witness, attempt, &outcome, controls, reason);
 }
 

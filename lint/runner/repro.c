@@ -40,7 +40,8 @@ static void write_build_lines(FILE *out, const char *stem, const Unit *unit, boo
     for (const char **word = unit->flags; *word; word++) {
         const NvccFlag flag = nvcc_flag_read(*word);
         if (flag.kind == NVCC_FLAG_SWITCH)
-            fprintf(out, " %s%s", *word, strcmp(*word, "-rdc=true") == 0 ? " -dlink" : "");
+            fprintf(out, " %s%s", *word,
+                    strcmp(*word, "-rdc=true") == 0 ? " -dlink -Xnvlink=--ignore-host-info" : "");
         else if (flag.kind == NVCC_FLAG_SYSTEM || (flag.kind == NVCC_FLAG_FOLDER && flag.value[0] == '/'))
             write_shell_word(out, "-I", flag.value);
     }

@@ -110,7 +110,7 @@ static Child start_build(const Nvcc *nvcc, Build *build, char *folder) {
     size_t flag_count = 0, count = PLAIN_COUNT(fixed);
     while (build->flags[flag_count])
         flag_count++;
-    PLAIN_FREE const char **argv = plain_checked(calloc(count + flag_count + 2, sizeof *argv));
+    PLAIN_FREE const char **argv = plain_checked(calloc(count + flag_count + 3, sizeof *argv));
     memcpy(argv, fixed, sizeof fixed);
     bool needs_link = false;
     for (const char *const *word = build->flags; *word; word++) {
@@ -118,7 +118,10 @@ static Child start_build(const Nvcc *nvcc, Build *build, char *folder) {
             argv[count++] = *word;
         needs_link |= strcmp(*word, "-rdc=true") == 0;
     }
-    argv[count] = needs_link ? "-dlink" : NULL;
+    if (needs_link) {
+        argv[count++] = "-dlink";
+        argv[count] = "-Xnvlink=--ignore-host-info"; // or it drops kernels that only other files launch
+    }
     return child_start(argv, folder, COMPILE_SECONDS);
 }
 

@@ -42,7 +42,8 @@ def main() -> int:
     print(f"{'method':10} {'verdict':16} {'median ms':>9} {'max ms':>7}")
     for index, first in enumerate(replays[: len(CASES)]):
         times = [replay["replay"]["milliseconds"] for replay in replays[index :: len(CASES)]]
-        print(f"{first['replay']['method']!s:10} {first['verdict']:16} {statistics.median(times):9} {max(times):7}")
+        method, median = first["replay"]["method"], statistics.median(times)
+        print(f"{method!s:10} {first['verdict']:16} {median:9} {max(times):7}")
     replaying = sum(replay["replay"]["milliseconds"] for replay in replays) / 1000
     print(f"start and compile: {total - replaying:.1f} s; mean replay: {replaying / len(replays):.2f} s")
     return int(any(replay["verdict"] != "confirmed" for replay in replays))

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import unittest
 
-from harness import Json, ProjectTest, needs
+from harness import ProjectTest, needs
 from witnesses import (
     RUNNER,
     STUCK,
@@ -26,7 +26,6 @@ from witnesses import (
 
 CONFIRMED, ASSUMING = "confirmed", "confirmed-assuming-extent"
 REFUTED, NOT_REPLAYABLE = "refuted", "not-replayable"
-Case = tuple[Json, str, str]
 
 
 @needs("nvcc")
@@ -37,13 +36,13 @@ class Replays(ProjectTest):
 
     def choose_driver(self):
         self.env["LD_LIBRARY_PATH"] = mock_driver().name
-        self.install_sanitizer('exit 1')
+        self.install_sanitizer("exit 1")
 
     def install_sanitizer(self, script):
         self.write("bin/compute-sanitizer", f"#!/bin/sh\n{script}\n").chmod(0o755)
         self.env["PATH"] = f"{self.dir / 'bin'}:{os.environ['PATH']}"
 
-    def check(self, *cases: Case, flags=(), options=()):
+    def check(self, *cases, flags=(), options=()):
         """Each case is a finding, its verdict, and a pattern for 'method: reason'."""
         self.write("findings.json", json.dumps(document(self.dir, [case[0] for case in cases], flags=flags)))
         result = self.command(RUNNER, "--format=json", *options, "findings.json")
@@ -125,7 +124,11 @@ class AnyDriver(Replays):
         wild = launch(1, 32, [128, 128], scalar(2**33, 8))
         self.check(
             (finding("guarded", "overrun", guarded, fault=access(4000)), REFUTED, "without the faulty"),
-            (finding("unguarded", "overrun", launch(4, 256, [4096, 8]), fault=access(4096)), REFUTED, "fence"),
+            (
+                finding("unguarded", "overrun", launch(4, 256, [4096, 8]), fault=access(4096)),
+                REFUTED,
+                "fence",
+            ),
             (finding("shifted", "overrun", wild, fault=access(128)), NOT_REPLAYABLE, "control.*ILLEGAL"),
             (
                 {**SURPLUS, "witness": {**SURPLUS["witness"], "control": launch(4, 256, [400, 4096])}},
@@ -197,7 +200,9 @@ class AnyDriver(Replays):
         self.dir = self.scratch / "out" / "repro"
         self.env["LIBRARY_PATH"] = mock_driver().name
         for path, (_, verdict, _) in zip(sorted(self.dir.iterdir()), cases, strict=True):
-            *builds, run = (line[5:] for line in path.read_text().splitlines()[:9] if line.startswith("//   "))
+            *builds, run = (
+                line[5:] for line in path.read_text().splitlines()[:9] if line.startswith("//   ")
+            )
             for build in builds:
                 self.command(*shlex.split(build if has_gpu() else build.replace("native", "sm_90")), status=0)
             self.command(*shlex.split(run), status=int(verdict == CONFIRMED))
@@ -214,24 +219,32 @@ UNREAD = finding("guarded", "untouched", launch(3, 256, [4000, 4000], scalar(100
 
 
 class MockOnly(Replays):
-    def report_on(self, run, words):
-        """A sanitizer that runs the replay, and prints a report the given time that it is called."""
-        count = self.scratch / "calls"
+    def report_on(self, call, words, failing=0):
+        """A sanitizer that runs the replay, and on the calls that match reports, failing the given launch."""
+        calls = self.scratch / "calls"
+        calls.write_text("")
         self.install_sanitizer(
-            f'shift 8; "$@"; echo >> {count}; [ "$(wc -l < {count})" != {run} ] || printf "{words}"'
+            f'shift 4; echo >> {calls}; wc -l < {calls} | grep -qx "{call}" || exec "$@"\n'
+            f'MOCK_FAILING_LAUNCH={failing} "$@"; printf "== {words}\\n== by thread (0,0,0) in block (0,0,0)"'
         )
 
     def test_memcheck_decides_what_a_fence_cannot_see(self):
-        self.report_on(1, r"== Invalid __global__ read of size 16 bytes\n== by thread (0,0,0) in block (0,0,0)\n")
-        self.check((WIDE_READ, CONFIRMED, r"memcheck: .*size 16 bytes by thread \(0,0,0\)"), (WIDE_READ, REFUTED, "memcheck"))
+        self.report_on(1, "Invalid __global__ read of size 16 bytes", failing=2)
+        self.check(
+            (WIDE_READ, CONFIRMED, r"memcheck: .*size 16 bytes by thread \(0,0,0\)"),
+            (WIDE_READ, REFUTED, "memcheck"),
+        )
 
-    def test_a_report_of_another_kind_confirms_nothing(self):
-        self.report_on(1, r"== Invalid __shared__ read of size 4 bytes\n== by thread (0,0,0) in block (0,0,0)\n")
-        self.check((WIDE_READ, REFUTED, "memcheck"))
+    def test_a_report_on_the_control_or_of_another_kind_confirms_nothing(self):
+        for space, failing in ("shared", 2), ("global", 1), ("global", 0):
+            self.report_on(".", f"Invalid __{space}__ read of size 4 bytes", failing)
+            self.check((WIDE_READ, NOT_REPLAYABLE, "ends with|shows the fault too"))
 
     def test_initcheck_decides_for_a_buffer_that_is_only_read(self):
-        self.report_on(2, r"== Uninitialized __global__ memory read\n== by thread (0,0,0) in block (0,0,0)\n")
-        self.check((UNREAD, CONFIRMED, "initcheck: .*never reads"), (UNREAD, NOT_REPLAYABLE, "leaves no trace"))
+        self.report_on(2, "Uninitialized __global__ memory read")
+        self.check(
+            (UNREAD, CONFIRMED, "initcheck: .*never reads"), (UNREAD, NOT_REPLAYABLE, "leaves no trace")
+        )
 
     def test_a_broken_sanitizer_refutes_nothing(self):
         self.check((WIDE_READ, NOT_REPLAYABLE, "its process failed"))
@@ -263,18 +276,28 @@ class RealGpu(AnyDriver):
             (staged(256), REFUTED, "trap"),
             (carved(16384, 16384, shared_bytes=65536, shared_opt_in=65536), CONFIRMED, "trap"),
             (carved(16383, 16384, shared_bytes=65536, shared_opt_in=65536), REFUTED, "trap"),
-            (finding("neighbours", "overrun", beside, fault=access(256, space="shared")), NOT_REPLAYABLE, "cannot see"),
+            (
+                finding("neighbours", "overrun", beside, fault=access(256, space="shared")),
+                NOT_REPLAYABLE,
+                "cannot see",
+            ),
         )
 
     @needs("compute-sanitizer")
     def test_sanitizer(self):
-        sound = finding("first_lane", "overrun", launch(1, 1, [4], scalar(0), scalar(0.0)), fault=access(0, width=16))
+        sound = finding(
+            "first_lane", "overrun", launch(1, 1, [4], scalar(0), scalar(0.0)), fault=access(0, width=16)
+        )
         odd = launch(1, 32, [4], scalar(36), shared_bytes=144)
         read = {**UNREAD, "witness": {**UNREAD["witness"], "grid": [4, 1, 1]}}
         self.check(
             (WIDE_READ, CONFIRMED, r"memcheck: .*by thread \(0,0,0\) in block \(0,0,0\)"),
             (sound, REFUTED, "memcheck"),
-            (finding("carved", "overrun", odd, fault=access(144, space="dynamic-shared")), CONFIRMED, "memcheck|trap"),
+            (
+                finding("carved", "overrun", odd, fault=access(144, space="dynamic-shared")),
+                CONFIRMED,
+                "memcheck|trap",
+            ),
             (UNREAD, CONFIRMED, "initcheck"),
             (read, REFUTED, "initcheck: the kernel reads"),
         )

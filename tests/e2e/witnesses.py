@@ -94,12 +94,18 @@ def finding(kernel: str, expect: str, run: Json, targets: tuple[str, ...] = (), 
     return {**words, **place, "targets": targets, "witness": witness}
 
 
-def document(folder: Path, findings: list[Json], files: tuple[str, ...] = (), flags: tuple[str, ...] = ()) -> Json:
+def document(
+    folder: Path, findings: list[Json], files: tuple[str, ...] = (), flags: tuple[str, ...] = ()
+) -> Json:
     """The first of `files` is the linted one. By default it is a copy of kernels.cu."""
     if not files:
         files = (Path(shutil.copy(KERNELS, folder)).name,)
     sources = [{"file": name, "fnv1a": digest(folder / name)} for name in files]
-    return {"version": 1, "findings": findings, "units": [{"file": files[0], "flags": flags, "sources": sources}]}
+    return {
+        "version": 1,
+        "findings": findings,
+        "units": [{"file": files[0], "flags": flags, "sources": sources}],
+    }
 
 
 SURPLUS = finding("unguarded", "overrun", launch(4, 256, [4000, 4000]), fault=access(4000))

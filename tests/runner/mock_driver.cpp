@@ -1,6 +1,9 @@
 // A stand-in for libcuda that runs the kernels of kernels.cu on the CPU, thread by thread. Its memory is real
 // mappings, so fences fault and canaries change as they do on a GPU. It poses as an H100.
-//   MOCK_GPUS: how many it sees. MOCK_MAJOR: its compute capability. MOCK_GRID_Y: the limit that it enforces.
+//   MOCK_GPUS            how many GPUs it sees
+//   MOCK_MAJOR           their compute capability
+//   MOCK_GRID_Y          the limit that it enforces, whatever it reports
+//   MOCK_FAILING_LAUNCH  which launch of the process fails, as under memcheck
 #include <cuda.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -208,7 +211,8 @@ static void run_grid(CUlaunchConfig config, const std::function<void()> &thread)
     for (blockIdx.x = 0; blockIdx.x < config.gridDimX; blockIdx.x++)
         for (threadIdx.x = 0; threadIdx.x < blockDim.x; threadIdx.x++)
             thread();
-    state = CUDA_SUCCESS;
+    static int launches = 0;
+    state = ++launches == setting("MOCK_FAILING_LAUNCH", 0) ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments, void **) {
