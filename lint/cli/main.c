@@ -3,6 +3,7 @@
 #include "lint/lsp/lsp.h"
 
 #include <glib.h>
+#include <signal.h>
 #include <string.h>
 
 static const struct {
@@ -14,6 +15,7 @@ static const struct {
 };
 
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); // a cap on file size is then a failed write, which the cache shrugs off
     for (size_t i = 0; argc > 1 && i < G_N_ELEMENTS(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);

@@ -100,7 +100,7 @@ void run_fail(const Run *run, Pass *pass, const char *file, const char *message)
 static bool reads_changed_file(const json_t *packed, GHashTable *before, GHashTable *after) {
     g_autoptr(Report) report = report_unpack(packed);
     for (unsigned i = 0; i < report->files_read->len; i++) {
-        g_autofree char *file = g_canonicalize_filename(report->files_read->pdata[i], NULL);
+        const char *file = report->files_read->pdata[i];
         if (g_hash_table_lookup(before, file) != g_hash_table_lookup(after, file))
             return true;
     }
@@ -119,19 +119,14 @@ static Report *known_report(const Run *run, const Pass *pass, Cache *cache, unsi
                : NULL;
 }
 
-typedef struct {
-    Cache *cache; // or NULL
-    bool keeps_files_read;
-} Receiver;
-
-// The list of headers is most of a report's size, and only the cache, replays and fixes need it.
-static void receive(Work *work, void *data) {
-    const Receiver *receiver = data;
-    if (receiver->cache && !work->is_known)
-        cache_store(receiver->cache, work->job, work->report);
+// The system headers are most of a report's size, and only the cache and replays need them.
+static void receive(Work *work, void *cache) {
+    if (cache && !work->is_known)
+        cache_store(cache, work->job, work->report);
     portable_note_unit(work->report, work->job);
-    if (!receiver->keeps_files_read)
-        g_ptr_array_set_size(work->report->files_read, 0);
+    GPtrArray *files = user_files(work->job, work->report);
+    g_ptr_array_unref(work->report->files_read);
+    work->report->files_read = files;
 }
 
 // Headers that are linted through one file have equal jobs. Returns the first work with such a job.
@@ -149,11 +144,10 @@ static void copy_outcome(const Work *from, Work *to) {
     to->failure = g_strdup(from->failure);
 }
 
-static void do_work(const Run *run, const Pass *pass, Work *works, bool keeps_reports) {
+static void do_work(const Run *run, const Pass *pass, Work *works) {
     const Options *options = run->options;
     const char *cache_dir = options->project.cache_dir;
     g_autoptr(Cache) cache = cache_dir && !run->pass ? cache_new(cache_dir) : NULL;
-    Receiver receiver = {cache, keeps_reports};
     g_autoptr(GHashTable) by_digest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     for (unsigned i = 0; i < run->tasks->len; i++) {
@@ -164,12 +158,12 @@ static void do_work(const Run *run, const Pass *pass, Work *works, bool keeps_re
         work->report = known_report(run, pass, cache, i);
         work->is_known = work->report != NULL;
         if (work->is_known)
-            receive(work, &receiver);
+            receive(work, cache);
         else
             g_ptr_array_add(waiting, work);
     }
     const PoolSetup setup = {
-        options->workers, options->time_limit, options->memory_limit, analyse_job, receive, &receiver};
+        options->workers, options->time_limit, options->memory_limit, analyse_job, receive, cache};
     if (waiting->len)
         pool_run(&setup, waiting);
     if (waiting->len && cache_dir)
@@ -179,7 +173,8 @@ static void do_work(const Run *run, const Pass *pass, Work *works, bool keeps_re
             copy_outcome(first_equal(by_digest, &works[i]), &works[i]);
 }
 
-static void collect(const Run *run, Pass *pass, Work *works, bool keeps_reports) {
+static void collect(const Run *run, Pass *pass, Work *works) {
+    const bool keeps_reports = run->options->fix || run->options->diff;
     Work *work = works;
     for (unsigned f = 0; f < run->files->len; f++) {
         const PlannedFile *file = run->files->pdata[f];
@@ -215,8 +210,8 @@ Pass *run_relint(const Run *run, GHashTable *edited) {
         job->unsaved = g_hash_table_ref(edited);
     }
     g_autofree Work *works = g_new0(Work, run->tasks->len + 1);
-    do_work(run, pass, works, options->fix || options->diff);
-    collect(run, pass, works, options->fix || options->diff);
+    do_work(run, pass, works);
+    collect(run, pass, works);
     results_finish(pass->results);
     g_autoptr(GError) error = NULL;
     if (!options->no_baseline && !baseline_apply(pass->results, options->baseline_mode, &error))

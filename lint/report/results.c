@@ -42,9 +42,7 @@ static bool is_in_system_folder(const LintJob *job, const char *folder, const ch
     return folder && path_under(folder, file) && !path_under(folder, job->path);
 }
 
-bool results_is_foreign(const Results *results, const LintJob *job, const char *file) {
-    if (strcmp(file, job->path) == 0)
-        return false;
+static bool is_system_file(const LintJob *job, const char *file) {
     const char *const standard[] = {job->cuda_path, "/usr/include", "/usr/local/include", CLANG_RESOURCE_DIR};
     for (size_t i = 0; i < G_N_ELEMENTS(standard); i++)
         if (is_in_system_folder(job, standard[i], file))
@@ -53,7 +51,23 @@ bool results_is_foreign(const Results *results, const LintJob *job, const char *
         if (strcmp(job->flags->pdata[i - 1], "-isystem") == 0 &&
             is_in_system_folder(job, job->flags->pdata[i], file))
             return true;
-    return settings_excludes(g_hash_table_lookup(results->settings, job), file);
+    return false;
+}
+
+bool results_is_foreign(const Results *results, const LintJob *job, const char *file) {
+    return strcmp(file, job->path) != 0 &&
+           (is_system_file(job, file) ||
+            settings_excludes(g_hash_table_lookup(results->settings, job), file));
+}
+
+GPtrArray *user_files(const LintJob *job, const Report *report) {
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < report->files_read->len; i++) {
+        g_autofree char *file = g_canonicalize_filename(report->files_read->pdata[i], "/");
+        if (!is_system_file(job, file))
+            g_ptr_array_add(files, g_steal_pointer(&file));
+    }
+    return files;
 }
 
 static bool touches(const Finding *finding, const char *file) {
@@ -63,16 +77,18 @@ static bool touches(const Finding *finding, const char *file) {
     return strcmp(finding->place.file, file) == 0;
 }
 
-static Report *destination_of(Results *results, const PlannedFile *file, const Finding *finding) {
+static Report *destination_of(Results *results, const PlannedFile *file, const Finding *finding,
+                              const GPtrArray *files) {
     if (file->through_includer && !touches(finding, file->path))
         return results->withheld;
-    if (suppressions_cover(results->suppressions, finding))
+    if (suppressions_cover(results->suppressions, finding, files))
         return results->silenced;
     return finding->is_edge && !settings_shows_edges(file->settings, finding->rule) ? results->edges
                                                                                     : results->shown;
 }
 
 static void add_findings(Results *results, const PlannedFile *file, const LintJob *job, Report *report) {
+    g_autoptr(GPtrArray) files = user_files(job, report);
     for (unsigned i = 0; i < report->findings->len; i++) {
         Finding *finding = report->findings->pdata[i];
         if (!g_hash_table_contains(job->rules, finding->rule) ||
@@ -80,7 +96,7 @@ static void add_findings(Results *results, const PlannedFile *file, const LintJo
             continue;
         finding->job = job;
         finding->severity = settings_severity(file->settings, finding->rule, finding->severity);
-        report_move_finding(report, i, destination_of(results, file, finding));
+        report_move_finding(report, i, destination_of(results, file, finding, files));
     }
 }
 

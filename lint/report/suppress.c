@@ -24,9 +24,15 @@ typedef struct {
     bool *is_used; // for each glob
 } Comment;
 
+typedef struct {
+    char *name;
+    int line, last_line;
+} Macro;
+
 struct Suppressions {
     Sources *sources;
-    GHashTable *files; // path -> GPtrArray of Comment
+    GHashTable *files;  // path -> GPtrArray of Comment
+    GHashTable *macros; // path -> GArray of Macro, for files with comments
 };
 
 static void comment_free(void *data) {
@@ -41,11 +47,14 @@ Suppressions *suppressions_new(Sources *sources) {
     suppressions->sources = sources;
     suppressions->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    suppressions->macros =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     return suppressions;
 }
 
 void suppressions_free(Suppressions *suppressions) {
     g_hash_table_unref(suppressions->files);
+    g_hash_table_unref(suppressions->macros);
     g_free(suppressions);
 }
 
@@ -167,11 +176,67 @@ static bool cover_place(Suppressions *suppressions, const Place *place, const ch
     return is_covered;
 }
 
-bool suppressions_cover(Suppressions *suppressions, const Finding *finding) {
-    bool is_covered = cover_place(suppressions, &finding->place, finding->rule);
+static void macro_clear(void *macro) {
+    g_free(((Macro *)macro)->name);
+}
+
+static bool is_continued(Text line) {
+    return line.size > 0 && line.bytes[line.size - 1] == '\\';
+}
+
+static const GArray *macros_in(Suppressions *suppressions, const char *file) {
+    GArray *macros = g_hash_table_lookup(suppressions->macros, file);
+    if (macros)
+        return macros;
+    g_hash_table_insert(suppressions->macros, g_strdup(file),
+                        macros = g_array_new(false, false, sizeof(Macro)));
+    g_array_set_clear_func(macros, macro_clear);
+    g_autoptr(GRegex) definition = g_regex_new("#\\s*define\\s+(\\w+)", G_REGEX_RAW, 0, NULL);
+    Text line = {0};
+    for (int number = 1; (line = sources_line(suppressions->sources, file, number)).bytes; number++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match_full(definition, line.bytes, (gssize)line.size, 0, 0, &match, NULL))
+            continue;
+        const int first = number;
+        while (is_continued(sources_line(suppressions->sources, file, number)))
+            number++;
+        g_array_append_vals(macros, &(Macro){g_match_info_fetch(match, 1), first, number}, 1);
+    }
+    return macros;
+}
+
+static char *name_at(Sources *sources, const Place *place) {
+    const Text line = sources_line(sources, place->file, place->line);
+    GString *name = g_string_new(NULL);
+    for (size_t at = (size_t)place->column - 1;
+         at < line.size && (g_ascii_isalnum(line.bytes[at]) || line.bytes[at] == '_'); at++)
+        g_string_append_c(name, line.bytes[at]);
+    return g_string_free(name, false);
+}
+
+// Code from a macro's body stands at the macro's use, so its place starts with the macro's name.
+static bool cover_use(Suppressions *suppressions, const Place *place, const char *rule,
+                      const GPtrArray *files) {
+    bool is_covered = cover_place(suppressions, place, rule);
+    g_autofree char *name = name_at(suppressions->sources, place);
+    for (unsigned f = 0; f < files->len; f++) {
+        char *file = files->pdata[f];
+        const GArray *macros = comments_in(suppressions, file)->len ? macros_in(suppressions, file) : NULL;
+        for (unsigned i = 0; macros && i < macros->len; i++) {
+            const Macro *macro = &g_array_index(macros, Macro, i);
+            if (strcmp(macro->name, name) == 0)
+                is_covered |=
+                    cover_place(suppressions, &(Place){file, macro->line, 1, macro->last_line, 1}, rule);
+        }
+    }
+    return is_covered;
+}
+
+bool suppressions_cover(Suppressions *suppressions, const Finding *finding, const GPtrArray *files) {
+    bool is_covered = cover_use(suppressions, &finding->place, finding->rule, files);
     for (unsigned i = 0; i < finding->related->len; i++)
         is_covered |=
-            cover_place(suppressions, &g_array_index(finding->related, Related, i).place, finding->rule);
+            cover_use(suppressions, &g_array_index(finding->related, Related, i).place, finding->rule, files);
     return is_covered;
 }
 

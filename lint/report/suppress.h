@@ -8,7 +8,8 @@ typedef struct Suppressions Suppressions;
 Suppressions *suppressions_new(Sources *sources);
 void suppressions_free(Suppressions *suppressions);
 // Whether a comment covers any line of the finding or of a related place. Such comments count as used.
-bool suppressions_cover(Suppressions *suppressions, const Finding *finding);
+// Where a place is the use of a macro, so do the lines of its definitions in `files`.
+bool suppressions_cover(Suppressions *suppressions, const Finding *finding, const GPtrArray *files);
 // Adds an unused-suppression finding for each name in `file` that `job`'s rules have not used.
 void suppressions_report_unused(Suppressions *suppressions, const char *file, const LintJob *job,
                                 Report *report);
