@@ -30,6 +30,8 @@ static void *serve(void *data) {
     const Service *service = data;
     g_autoptr(Front) front = front_new();
     FILE *out = fdopen(service->socket, "w");
+    if (!out)
+        return;
     unsigned index = 0;
     while (recv(service->socket, &index, sizeof index, MSG_WAITALL) == sizeof index) {
         const Work *work = service->works->pdata[index];

@@ -1,6 +1,7 @@
 // Spells absolute paths for people.
 #include "lint/report/paths.h"
 
+#include "lint/project/paths.h"
 #include "lint/support/replace.h"
 
 #include <stdlib.h>
@@ -36,9 +37,13 @@ static char *find_repository(void) {
 Paths *paths_new(const char *const *arguments) {
     Paths *paths = g_new0(Paths, 1);
     paths->typed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (; arguments && *arguments; arguments++)
-        remember(paths, *arguments, strcmp(*arguments, ".") == 0 ? "" : *arguments);
+    for (size_t i = 0; arguments && arguments[i]; i++)
+        remember(paths, arguments[i], strcmp(arguments[i], ".") == 0 ? "" : arguments[i]);
     remember(paths, ".", "");
+    for (size_t i = 0; arguments && arguments[i]; i++) {
+        g_autofree char *folder = g_path_get_dirname(arguments[i]); // for the headers beside a file
+        remember(paths, folder, folder);
+    }
     paths->repository = find_repository();
     return paths;
 }
@@ -60,29 +65,23 @@ char *paths_display(const Paths *paths, const char *file) {
         if (spelling)
             return g_build_filename(spelling, file + (slash - folder) + 1, NULL);
     }
-    return g_strdup(file);
+    g_autofree char *here = real_path(".");
+    return path_below(file, paths->repository) ? path_from(here, file) : g_strdup(file);
 }
 
 char *paths_in_repository(const Paths *paths, const char *file) {
     g_autofree char *real = real_path(file);
-    const char *tail = path_under(paths->repository, real);
-    return g_strdup(tail ? tail : path_under(paths->repository, file));
-}
-
-const char *path_under(const char *folder, const char *file) {
-    size_t length = strlen(folder);
-    while (length > 0 && folder[length - 1] == '/')
-        length--;
-    return strncmp(folder, file, length) == 0 && file[length] == '/' ? file + length + 1 : NULL;
+    const char *tail = path_below(real, paths->repository);
+    return g_strdup(tail ? tail : path_below(file, paths->repository));
 }
 
 char *path_from(const char *folder, const char *file) {
     GString *path = g_string_new(NULL);
     g_autofree char *common = g_strdup(folder);
-    while (!path_under(common, file) && strchr(common, '/')) {
+    while (!path_below(file, common) && strchr(common, '/')) {
         *strrchr(common, '/') = '\0';
         g_string_append(path, "../");
     }
-    const char *tail = path_under(common, file);
+    const char *tail = path_below(file, common);
     return g_string_free(tail ? g_string_append(path, tail) : g_string_assign(path, file), false);
 }

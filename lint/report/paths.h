@@ -14,9 +14,7 @@ char *paths_display(const Paths *paths, const char *file);
 // folder if there is none. Returns NULL for a file outside.
 char *paths_in_repository(const Paths *paths, const char *file);
 
-// Both paths are absolute and canonical. Returns the tail of `file`, or NULL if it is not under `folder`.
-const char *path_under(const char *folder, const char *file);
-// Likewise, but climbs with ".." where it must.
+// The way from `folder` to `file`, climbing with ".." where it must. Both are absolute and canonical.
 char *path_from(const char *folder, const char *file);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Paths, paths_free)

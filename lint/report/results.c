@@ -2,8 +2,8 @@
 // before merging, so that one at a launch in one file does not silence what another file's launch does.
 #include "lint/report/results.h"
 
+#include "lint/project/paths.h"
 #include "lint/report/merge.h"
-#include "lint/report/paths.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ void results_free(Results *results) {
 
 // A folder that also holds the linted file is the user's own, whatever the flags call it.
 static bool is_in_system_folder(const LintJob *job, const char *folder, const char *file) {
-    return folder && path_under(folder, file) && !path_under(folder, job->path);
+    return folder && path_below(file, folder) && !path_below(job->path, folder);
 }
 
 static bool is_system_file(const LintJob *job, const char *file) {

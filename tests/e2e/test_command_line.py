@@ -132,6 +132,8 @@ class CommandLine(ProjectTest):
         report = self.lint("a.cu", "b.cu")
         self.assertEqual([finding["file"] for finding in report["findings"]], ["k.cuh"])
         self.assertEqual([launch["status"] for launch in report["launches"]], ["checked"])
+        (self.dir / "build").mkdir()
+        self.assertEqual(self.lint("../a.cu", cwd=self.dir / "build")["findings"][0]["file"], "../k.cuh")
 
     def test_devices_and_explain(self):
         self.assertIn("Hopper", self.cudalint("devices", "--arch", "h100", status=0).stdout)
