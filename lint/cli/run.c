@@ -153,7 +153,7 @@ static void do_work(const Run *run, const Pass *pass, Work *works) {
     for (unsigned i = 0; i < run->tasks->len; i++) {
         Work *work = &works[i];
         work->job = g_array_index(run->tasks, Task, i).job;
-        if (first_equal(by_digest, work) != work)
+        if (work->report || work->failure || first_equal(by_digest, work) != work)
             continue;
         work->report = known_report(run, pass, cache, i);
         work->is_known = work->report != NULL;
@@ -171,6 +171,30 @@ static void do_work(const Run *run, const Pass *pass, Work *works) {
     for (unsigned i = 0; i < run->tasks->len; i++)
         if (!works[i].report && !works[i].failure)
             copy_outcome(first_equal(by_digest, &works[i]), &works[i]);
+}
+
+// An #ifdef may keep a header out of the file that seemed to include it. It must not pass unread, so its jobs
+// are turned to the header itself. Returns whether any were.
+static bool redirect_missed_headers(const Run *run, Work *works) {
+    g_autoptr(GHashTable) settled = g_hash_table_new(NULL, NULL); // PlannedFile
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        const PlannedFile *file = g_array_index(run->tasks, Task, i).file;
+        const Report *report = works[i].report;
+        if (!file->through_includer || !report ||
+            g_ptr_array_find_with_equal_func(report->files_read, file->path, g_str_equal, NULL))
+            g_hash_table_add(settled, (void *)file);
+    }
+    bool is_any = false;
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        const Task *task = &g_array_index(run->tasks, Task, i);
+        if (g_hash_table_contains(settled, task->file))
+            continue;
+        g_free(task->job->path);
+        task->job->path = g_strdup(task->file->path);
+        g_clear_pointer(&works[i].report, report_free);
+        is_any = true;
+    }
+    return is_any;
 }
 
 static void collect(const Run *run, Pass *pass, Work *works) {
@@ -211,6 +235,8 @@ Pass *run_relint(const Run *run, GHashTable *edited) {
     }
     g_autofree Work *works = g_new0(Work, run->tasks->len + 1);
     do_work(run, pass, works);
+    if (!run->pass && redirect_missed_headers(run, works))
+        do_work(run, pass, works);
     collect(run, pass, works);
     results_finish(pass->results);
     g_autoptr(GError) error = NULL;

@@ -31,7 +31,7 @@ static void *serve(void *data) {
     g_autoptr(Front) front = front_new();
     FILE *out = fdopen(service->socket, "w");
     if (!out)
-        return;
+        return NULL;
     unsigned index = 0;
     while (recv(service->socket, &index, sizeof index, MSG_WAITALL) == sizeof index) {
         const Work *work = service->works->pdata[index];

@@ -3,6 +3,7 @@
 #include "lint/report/portable.h"
 
 #include "lint/project/job_nvcc.h"
+#include "lint/project/paths.h"
 #include "lint/report/paths.h"
 #include "lint/toolkit/flags.h"
 
@@ -15,7 +16,7 @@ typedef struct {
 
 static char *common_folder(const char *here, const char *file) {
     char *folder = g_strdup(here);
-    while (!path_under(folder, file) && !g_str_equal(folder, "/")) {
+    while (!path_below(file, folder) && !g_str_equal(folder, "/")) {
         g_autofree char *child = folder;
         folder = g_path_get_dirname(child);
     }
@@ -23,7 +24,7 @@ static char *common_folder(const char *here, const char *file) {
 }
 
 static bool is_within(const char *folder, const char *path) {
-    return g_str_equal(folder, path) || path_under(folder, path);
+    return g_str_equal(folder, path) || path_below(path, folder);
 }
 
 static bool is_in_project(const Origin *origin, const char *path) {
@@ -41,14 +42,14 @@ static bool is_installed(const char *path) {
 }
 
 static bool is_own_source(const Origin *origin, const LintJob *job, char **flags, const char *file) {
-    if ((job->cuda_path && path_under(job->cuda_path, file)) || strstr(file, "/site-packages/") ||
+    if ((job->cuda_path && path_below(file, job->cuda_path)) || strstr(file, "/site-packages/") ||
         strstr(file, "/dist-packages/"))
         return false;
     g_autofree char *beside = g_path_get_dirname(job->path);
-    bool is_own = is_in_project(origin, file) || (!is_installed(file) && path_under(beside, file));
+    bool is_own = is_in_project(origin, file) || (!is_installed(file) && path_below(file, beside));
     for (char **word = flags; *word; word++) {
         const NvccFlag flag = nvcc_flag_read(*word);
-        if (flag.kind == NVCC_FLAG_SYSTEM && path_under(flag.value, file))
+        if (flag.kind == NVCC_FLAG_SYSTEM && path_below(file, flag.value))
             return false;
         is_own |= nvcc_flag_has_path(flag) && !is_installed(file) && is_within(flag.value, file);
     }

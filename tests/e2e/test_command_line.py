@@ -135,6 +135,11 @@ class CommandLine(ProjectTest):
         (self.dir / "build").mkdir()
         self.assertEqual(self.lint("../a.cu", cwd=self.dir / "build")["findings"][0]["file"], "../k.cuh")
 
+    def test_a_header_that_an_ifdef_leaves_out_is_linted_alone(self):
+        self.write("k.cuh", FAULTY)
+        self.write("a.cu", '#ifdef FAST\n#include "k.cuh"\n#endif\nint main() {}\n')
+        self.assertEqual(rules_of(self.lint("k.cuh")), ["block-too-large"])
+
     def test_devices_and_explain(self):
         self.assertIn("Hopper", self.cudalint("devices", "--arch", "h100", status=0).stdout)
         self.assertEqual(json.loads(self.cudalint("devices", "--format=json", status=0).stdout)["version"], 1)
