@@ -5,7 +5,7 @@
 #include "lint/front/tokens.h"
 #include "lint/support/error.h"
 
-// Clang raises these after it has built the expression, and nvcc mostly just warns.
+// nvcc accepts these, and clang mostly builds the expression all the same. Where not, the tree shows it.
 static const char *const harmless[] = {
     "reference to __host__ variable *",
     "reference to __* function * in __host__ __device__ function",
