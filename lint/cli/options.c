@@ -257,6 +257,9 @@ static bool read_words(const Usage *usage, const GArray *entries, char **argv, O
     if (rest < 0)
         return false;
     options->operands = steal_list(operands);
+    if (g_strv_contains((const char *const *)options->operands,
+                        "")) // an unset variable, not the working folder
+        return lint_fail(error, "an argument is empty");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, false);
     GOptionGroup *group = g_option_group_new("", "", "", typed, NULL);

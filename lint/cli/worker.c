@@ -3,9 +3,11 @@
 
 #include "lint/report/codec.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 // The interpreter and the solver recurse as deeply as the user's code nests. Untouched pages cost nothing.
@@ -44,13 +46,20 @@ static void *serve(void *data) {
     return NULL;
 }
 
+// Under a cap on address space, most of it must be left for the parse.
+static size_t stack_size(void) {
+    enum { SHARE = 16 };
+    struct rlimit cap;
+    return getrlimit(RLIMIT_AS, &cap) == 0 ? MIN(STACK_BYTES, cap.rlim_cur / SHARE) : STACK_BYTES;
+}
+
 void worker_main(int socket, Analyse analyse, const GPtrArray *works) {
     Service service = {socket, analyse, works};
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    // A cap on address space may leave no room for the stack, and most files need none of it.
+    pthread_attr_setstacksize(&attributes, stack_size());
+    mallopt(M_ARENA_MAX, 1); // one thread runs at a time, and each further arena takes 64 MiB of addresses
     if (pthread_create(&thread, &attributes, serve, &service) == 0)
         pthread_join(thread, NULL);
     else

@@ -44,6 +44,7 @@ class CommandLine(ProjectTest):
             ("--arch", "--strict"): "--arch needs a value",
             ("--arch=h101",): "h101",
             ("--select=mising-guard",): "missing-guard",
+            ("",): "an argument is empty",
             ("-j0",): "from 1 to",
             ("--max-size=1e6",): "whole number",
             ("--shard=3/2",): "K from 1 to N",
