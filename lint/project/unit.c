@@ -43,15 +43,11 @@ static char *choose_toolkit(const Maker *maker) {
     return toolkit ? toolkit : g_strdup(maker->project->toolkit);
 }
 
-// Builds pass the toolkit's and PyTorch's headers with -I, yet they are not the user's to mend.
+// A build's own -I for the toolkit must not override --cuda-path. Returns NULL to drop the folder.
 static const char *option_for(const Maker *maker, const IncludeFolder *entry, const LintJob *job) {
-    Tree *tree = maker->project->tree;
-    if (toolkit_has_include_folder(entry->folder, tree))
-        return job->cuda_path ? "-idirafter" : NULL;
-    const bool is_pytorch = (tree_has(tree, entry->folder, "ATen/ATen.h") &&
-                             tree_has(tree, entry->folder, "torch/extension.h")) ||
-                            g_str_has_suffix(entry->folder, "/torch/csrc/api/include");
-    return is_pytorch ? "-isystem" : entry->option;
+    if (!toolkit_has_include_folder(entry->folder, maker->project->tree))
+        return entry->option;
+    return job->cuda_path ? "-idirafter" : NULL;
 }
 
 static void add_include_folders(const Maker *maker, LintJob *job) {

@@ -11,7 +11,10 @@
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #include <cuda_runtime.h>
+
+#include <cuda.h>
 #endif
+#include "nvcc_extras.h"
 
 extern const __device__ uint3 threadIdx, blockIdx;
 extern const __device__ dim3 blockDim, gridDim;

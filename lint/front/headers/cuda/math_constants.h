@@ -1,0 +1,10 @@
+// The most used of CUDA's constants.
+#pragma once
+
+#define CUDART_INF_F __builtin_inff()
+#define CUDART_NAN_F __builtin_nanf("")
+#define CUDART_PI_F 3.14159265F
+#define CUDART_SQRT_HALF_F 0.70710678F
+#define CUDART_INF __builtin_inf()
+#define CUDART_NAN __builtin_nan("")
+#define CUDART_PI 3.141592653589793

@@ -1,0 +1,94 @@
+// The small values around a tensor: its sizes, device and options.
+#pragma once
+#include <array>
+#include <c10/core/ScalarType.h>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace c10 {
+
+#if __cplusplus >= 201703L
+using std::nullopt, std::optional;
+#endif
+
+// A parameter whose value does not matter here. It takes a braced list too.
+struct __anything {
+    template <class... Parts> __anything(const Parts &...);
+};
+
+template <class T> class ArrayRef {
+    const T *__data;
+
+  public:
+    ArrayRef();
+    ArrayRef(const T &);
+    ArrayRef(const T *, size_t);
+    ArrayRef(const std::initializer_list<T> &);
+    ArrayRef(const std::vector<T> &);
+    template <size_t N> ArrayRef(const std::array<T, N> &);
+    template <size_t N> ArrayRef(const T (&)[N]);
+    size_t size() const;
+    bool empty() const, equals(ArrayRef) const, operator==(ArrayRef) const, operator!=(ArrayRef) const;
+    const T &operator[](size_t) const, &at(size_t) const, &front() const, &back() const, *data() const,
+        *begin() const, *end() const;
+    ArrayRef slice(size_t) const, slice(size_t, size_t) const;
+    std::vector<T> vec() const;
+};
+typedef ArrayRef<int64_t> IntArrayRef, IntList;
+template <class T, unsigned = 0> using SmallVector = std::vector<T>;
+template <class End> ArrayRef<End> irange(End);
+template <class Start, class End> ArrayRef<End> irange(Start, End);
+
+struct Scalar {
+    template <class T, class = decltype(double(T()))> Scalar(T);
+    template <class T> T to() const;
+    double toDouble() const;
+    float toFloat() const;
+    int toInt() const;
+    int64_t toLong() const;
+};
+
+enum class DeviceType : int8_t { CPU, CUDA };
+enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
+enum class Layout : int8_t { Strided, Sparse };
+constexpr DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA;
+constexpr Layout kStrided = Layout::Strided, kSparse = Layout::Sparse;
+typedef int8_t DeviceIndex;
+
+struct Device {
+    Device(DeviceType, DeviceIndex = -1);
+    Device(const std::string &);
+    DeviceType type() const;
+    DeviceIndex index() const;
+    bool is_cuda() const, is_cpu() const, operator==(const Device &) const, operator!=(const Device &) const;
+};
+
+// What dtype() and the older type() give.
+struct __element_type {
+    operator ScalarType() const;
+    ScalarType scalarType() const, toScalarType() const;
+    size_t itemsize() const;
+    bool is_cuda() const;
+};
+
+struct TensorOptions {
+    TensorOptions(__anything = {});
+    TensorOptions(ScalarType);
+    TensorOptions(DeviceType);
+    TensorOptions(Device);
+    TensorOptions(__element_type);
+    TensorOptions dtype(__anything) const, device(__anything, int = 0) const, layout(Layout) const,
+        requires_grad(bool) const, memory_format(MemoryFormat) const, pinned_memory(bool) const;
+    template <class T> TensorOptions dtype() const;
+    __element_type dtype() const;
+    Device device() const;
+};
+TensorOptions dtype(ScalarType), device(Device), requires_grad(bool = true);
+
+struct DeviceGuard {
+    explicit DeviceGuard(__anything = {});
+};
+typedef DeviceGuard OptionalDeviceGuard;
+
+} // namespace c10
