@@ -21,9 +21,9 @@ echo "${COMPREPLY[@]}"
 ZSH_SETUP = """
 fpath=(functions $fpath)
 autoload compinit && compinit -u -D
-zle -C all-matches complete-word _generic
-zstyle ':completion:all-matches:*' completer _all_matches _complete
-zstyle ':completion:all-matches:*' insert true
+zstyle ':completion:*' verbose no
+insert-all() { _main_complete; compstate[insert]=all; compstate[list]= }
+zle -C all-matches complete-word insert-all
 finish() { zle all-matches; print -r -- $BUFFER >matches; exit }
 zle -N finish && bindkey '^T' finish
 print $((6 * 7))ready
@@ -50,7 +50,7 @@ class Completions(HelpTest):
     def check(self, *shell):
         def complete(line):
             output = self.command(*shell, line, status=0).stdout
-            return {word.rstrip("=") for word in re.sub(r"\t.*", "", output).split()}
+            return {word.rstrip("=,") for word in re.sub(r"\t.*", "", output).split()}
 
         self.env["PATH"] = f"{CUDALINT.parent}{os.pathsep}{self.env['PATH']}"
         self.env["HOME"] = str(self.scratch)

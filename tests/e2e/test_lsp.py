@@ -32,7 +32,7 @@ class ServerTest(ProjectTest):
         self.uri = (self.dir / "a.cu").as_uri()
         log = self.scratch / "server.log"
         with log.open("w") as stderr:
-            argv = [CUDALINT, "lsp", "--cuda-path=none", *options]
+            argv = [str(CUDALINT), "lsp", "--cuda-path=none", *options]
             self.client = Client(argv, cwd=self.dir, env=self.env, stderr=stderr)
         self.addCleanup(lambda: self.assertNotRegex(log.read_text(), "Sanitizer|runtime error|CRITICAL"))
         self.addCleanup(self.client.hang_up)

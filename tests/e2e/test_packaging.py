@@ -113,7 +113,7 @@ class FromSource(PackagingTest):
 
 @needs("dpkg-query")
 class MissingPackages(PackagingTest):
-    """A dpkg-query that denies one package, and an apt-get that notes its calls, stand in for a bare machine."""
+    """A dpkg-query that denies one package, and an apt-get that notes its calls, play a bare machine."""
 
     def setUp(self):
         super().setUp()
