@@ -97,9 +97,9 @@ static bool abbreviates(const char *folded, const char *name) {
 // The GPUs that `name` may mean. A name given in full means that GPU alone.
 static GPtrArray *matching_gpus(const DeviceDb *db, const char *name) {
     // What nvidia-smi adds, as in "NVIDIA A100-SXM4-40GB".
-    g_autoptr(GRegex) trimmings =
-        g_regex_new("^nvidia|([ -](sxm\\d?|pcie|nvl|hbm\\de?|\\d+gb|super|laptop|gpu|generation))+$",
-                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) trimmings = g_regex_new(
+        "^(nvidia ?)?(tesla)?|([ -](sxm\\d?|pcie|nvl|hbm\\de?|\\d+gb|super|laptop|gpu|generation))+$",
+        G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autofree char *trimmed = g_regex_replace_literal(trimmings, name, -1, 0, "", 0, NULL);
     g_autofree char *folded = fold_name(trimmed ? trimmed : name);
     g_autofree char *whole = fold_name(name);

@@ -9,6 +9,11 @@ foreach(source IN LISTS suites)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+find_path(CUDA_OCCUPANCY_DIR cuda_occupancy.h HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_OCCUPANCY_DIR)
+  target_include_directories(test_occupancy SYSTEM PRIVATE ${CUDA_OCCUPANCY_DIR})
+endif()
+
 add_executable(dump-ir dump_ir.c)
 target_link_libraries(dump-ir PRIVATE cudalint-core)
 

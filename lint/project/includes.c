@@ -15,6 +15,8 @@ enum { MAX_OUTLINED_BYTES = 32 << 20 };
 
 static const char *const system_patterns[] = {"/usr/include", "/usr/local/include", "/usr/include/*-linux-*",
                                               "/usr/include/c++/*", (CLANG_RESOURCE_DIR "/include")};
+// Where C, C++ and CUDA keep headers. A project's own copy of another library, say GL/, is meant to be used.
+static const char *const standard_subfolders[] = {"sys", "bits", "linux", "asm", "crt", "cuda", NULL};
 static const char *const built_in_folders[] = {"lint/front/headers/cuda/", "lint/front/headers/torch/"};
 
 struct Includes {
@@ -102,9 +104,11 @@ static bool has_system_name(const Walk *walk, const char *top, const char *folde
             is_system_header(walk, path_below(path, top)))
             return true;
     }
-    for (guint i = 0; folder == top && i < listing->folders->len; i++)
-        if (has_system_name(walk, top, listing->folders->pdata[i]))
+    for (guint i = 0; folder == top && i < listing->folders->len; i++) {
+        const char *below = listing->folders->pdata[i];
+        if (g_strv_contains(standard_subfolders, path_name(below)) && has_system_name(walk, top, below))
             return true;
+    }
     return false;
 }
 

@@ -125,3 +125,19 @@ static inline const char *list_findings(const Scene *scene, const Report *report
     }
     return arena_strdup(scene->arena, list->str);
 }
+
+// As "9.0a 8.6".
+static inline char *scene_targets(const Scene *scene, const GArray *targets) {
+    char *text = arena_strdup(scene->arena, "");
+    for (guint i = 0; i < targets->len; i++) {
+        const Target *target = &g_array_index(targets, Target, i);
+        text = arena_printf(scene->arena, "%s%s%s%s", text, i ? " " : "", target->device->name,
+                            target->arch_specific ? "a" : "");
+    }
+    return text;
+}
+
+// In the pattern, `*` stands for any text.
+static inline void assert_like(const char *text, const char *pattern) {
+    ck_assert_msg(g_pattern_match_simple(pattern, text), "\"%s\" is not like \"%s\"", text, pattern);
+}
