@@ -5,7 +5,7 @@ foreach(source IN LISTS suites)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source} unit/main.c)
   target_link_libraries(${name} PRIVATE cudalint-core PkgConfig::CHECK)
-  target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

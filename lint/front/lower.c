@@ -71,12 +71,6 @@ static void add_root(Roots *roots, CXCursor cursor) {
     }
 }
 
-static bool starts_explicit_instantiation(const Lexeme *token) {
-    const char before = token[-1].kind;
-    return token_spells(token, "template") && token[1].kind != '<' && before != '.' && before != ':' &&
-           before != '>' && !token_spells(token - 1, "extern");
-}
-
 static void add_name(GHashTable *names, char *name, int count) {
     const int known = GPOINTER_TO_INT(g_hash_table_lookup(names, name));
     g_hash_table_insert(names, name, GINT_TO_POINTER(known > G_MAXINT - count ? G_MAXINT : known + count));
@@ -86,7 +80,7 @@ static void add_name(GHashTable *names, char *name, int count) {
 static bool add_instantiated_names(Lowering *lw, GHashTable *names, Lexemes tokens, int uses) {
     bool found = false;
     for (const Lexeme *start = tokens.first; start < tokens.first + tokens.count; start++) {
-        if (!starts_explicit_instantiation(start))
+        if (!token_opens_instantiation(start))
             continue;
         found = true;
         const bool is_class = token_spells(start + 1, "class") || token_spells(start + 1, "struct");
@@ -184,6 +178,7 @@ static void start(Lowering *lw) {
     lw->bindings = arena_list(lw->scratch);
     lw->lost_words = arena_table(lw->scratch, g_str_hash, g_str_equal);
     types_start(lw);
+    damage_start(lw);
     CXFile main_file =
         clang_getFile(lw->tu, parse_string(clang_getTranslationUnitSpelling(lw->tu), lw->scratch));
     const SourceFile *source = source_at(lw, clang_getLocationForOffset(lw->tu, main_file, 0));
@@ -200,7 +195,6 @@ const IrUnit *lower_unit(CXIndex index, CXTranslationUnit tu, Arena *arena) {
     Roots roots = {lw, scratch_array(lw, sizeof(CXCursor)), scratch_array(lw, sizeof(CXCursor))};
     clang_visitChildren(clang_getTranslationUnitCursor(tu), collect_top_level, &roots);
     clang_getInclusions(tu, note_included_file, lw);
-    damage_start(lw);
     census_count(lw);
     for (guint i = 0; i < roots.declarations->len; i++)
         add_root(&roots, g_array_index(roots.declarations, CXCursor, i));

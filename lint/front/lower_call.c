@@ -18,8 +18,14 @@ const IrExpr *lower_default_argument(Lowering *lw, CXCursor function, int index,
         clang_Cursor_getVarDeclInitializer(clang_Cursor_getArgument(function, (unsigned)index));
     if (clang_Cursor_isNull(value))
         return NULL;
+    // Lowered once, since defaults that use other defaults would multiply.
+    const IrExpr *lowered = g_hash_table_lookup(lw->declared, &value);
+    if (!lowered) {
+        lowered = lower_expr(lw, value);
+        cursor_table_put(lw, lw->declared, value, lowered);
+    }
     call.in_macro = true;
-    return expr_copy(lw, lower_expr(lw, value), call);
+    return expr_copy(lw, lowered, call);
 }
 
 static void lower_arguments(Lowering *lw, IrExpr *call, CXCursor function, Cursors args) {
@@ -194,7 +200,9 @@ static CXCursor only_candidate(Lowering *lw, CXCursor callee) {
 
 static const IrExpr *salvage_argument(Lowering *lw, const IrExpr *argument, const IrType *wanted) {
     const IrType *given = argument->type;
-    if (given == wanted || given == lw->unknown_type ||
+    const bool is_null =
+        argument->kind == IR_EXPR_INT && argument->integer == 0 && wanted->kind == IR_TYPE_POINTER;
+    if (given == wanted || given == lw->unknown_type || is_null ||
         (type_is_arithmetic(given) && type_is_arithmetic(wanted)) ||
         (given->element && wanted->element &&
          (given->element == wanted->element || wanted->element == lw->void_type)))

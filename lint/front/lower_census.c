@@ -80,7 +80,8 @@ static const Lexeme *kernel_start(const Lexeme *end) {
 static const char *kernel_name(Lowering *lw, const Lexeme *opening) {
     g_autoptr(GString) name = g_string_new(NULL);
     int depth = 0;
-    for (const Lexeme *token = kernel_start(opening); token < opening; token++) {
+    for (const Lexeme *token = kernel_start(opening); token < opening;
+         token = depth ? token_skip_group(token) : token + 1) {
         depth += token->kind == '<';
         if (depth == 0)
             g_string_append_len(name, token->text, token->length);

@@ -251,6 +251,12 @@ static const Lexeme *skip_filler(Lowering *lw, const SourceFile *source, const L
 }
 
 static void add_lost_statement(Lowering *lw, GPtrArray *into, const SourceFile *source, IrRange range) {
+    if (token_spells(first_token(lw, range), "case")) {
+        stmt_add(lw, into, IR_STMT_CASE, range)->expr =
+            damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, lw->int_type, range));
+        if (source->ir->text[range.end_offset - 1] == ':')
+            return;
+    }
     Site *site = census_site_starting(source, range.offset);
     const IrExpr *launch = site ? salvage_launch(lw, site) : NULL;
     if (launch)

@@ -207,6 +207,17 @@ static const IrStmt *lower_statements(Lowering *lw, const IrFunction *function, 
         return lower_nested(lw, body);
     g_autoptr(GPtrArray) statements = g_ptr_array_new();
     lower_member_initialisers(lw, statements, children, function->range);
+    IrRange initialisers = function->range;
+    const int last_parameter = function->param_count - 1;
+    if (last_parameter >= 0)
+        initialisers.offset = MAX(initialisers.offset, function->params[last_parameter]->range.end_offset);
+    initialisers.end_offset = range_of(lw, body).offset;
+    // Clang drops an initialiser that it cannot read, and nothing tells whose it was.
+    if (damage_account(lw, initialisers)) {
+        IrStmt *lost = stmt_add(lw, statements, IR_STMT_INIT, function->range);
+        lost->target = expr_of(lw, IR_EXPR_DEREF, function->owner, expr_this(lw, function->range));
+        lost->expr = damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, function->owner, function->range));
+    }
     lower_stmt(lw, statements, body);
     return stmt_block(lw, statements, range_of(lw, body));
 }

@@ -90,7 +90,7 @@ typedef struct {
     const IrType *unknown_type, *void_type, *bool_type, *int_type, *unsigned_type, *long_type, *size_type;
     const IrType *dim3_type; // NULL until the code uses it
 
-    GHashTable *declared; // CXCursor -> IrFunction, IrVar or IrField
+    GHashTable *declared; // CXCursor -> IrFunction, IrVar, IrField, or the IrExpr of a default argument
     GHashTable *kernels;  // name -> CXCursor of a kernel outside templates; NULL where several share the name
     GQueue pending;       // Pending
 

@@ -22,6 +22,22 @@ static GArray *skipped_spans(const Lowering *lw, const SourceFile *source) {
     return spans;
 }
 
+static bool holds_launch_or_instantiation(Lexemes tokens) {
+    for (const Lexeme *token = tokens.first; token < tokens.first + tokens.count; token++)
+        if (token_opens_launch(token) || token_opens_instantiation(token))
+            return true;
+    return false;
+}
+
+// To tell what one file skips, libclang goes through all that the precompiled headers skipped.
+static bool skipping_matters(const Lowering *lw, const SourceFile *source) {
+    bool has_conditional = false;
+    for (size_t i = 0; i < source->directives.count && !has_conditional; i++)
+        has_conditional = token_spells(&source->directives.first[i], "endif");
+    return has_conditional && (lw->first_error || holds_launch_or_instantiation(source->code) ||
+                               holds_launch_or_instantiation(source->directives));
+}
+
 static void read_user_file(Lowering *lw, SourceFile *source) {
     size_t size = 0;
     const char *contents = clang_getFileContents(lw->tu, source->handle, &size);
@@ -30,8 +46,11 @@ static void read_user_file(Lowering *lw, SourceFile *source) {
         memcpy(text, contents, size);
     source->ir->text = text;
     source->ir->size = size;
-    g_autoptr(GArray) skipped = skipped_spans(lw, source);
-    tokens_read(text, size, skipped, lw->scratch, &source->code, &source->directives);
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Span));
+    tokens_read(text, size, none, lw->scratch, &source->code, &source->directives);
+    g_autoptr(GArray) skipped = skipping_matters(lw, source) ? skipped_spans(lw, source) : NULL;
+    if (skipped && skipped->len)
+        tokens_read(text, size, skipped, lw->scratch, &source->code, &source->directives);
     source->macro_uses = arena_table(lw->scratch, NULL, NULL);
     source->errors =
         arena_own(lw->scratch, g_array_new(FALSE, FALSE, sizeof(ParseError)), (GDestroyNotify)g_array_unref);
@@ -41,11 +60,16 @@ static void read_user_file(Lowering *lw, SourceFile *source) {
 }
 
 static SourceFile *add_source(Lowering *lw, CXFile handle, CXSourceLocation inside) {
+    g_autofree char *path =
+        g_canonicalize_filename(parse_string(clang_getFileName(handle), lw->scratch), NULL);
+    // A file that is included under two names has two handles. To clang_File_isEqual in libclang 19, all
+    // files that exist only in an editor are the same.
+    for (guint i = 0; i < lw->user_files->len; i++)
+        if (strcmp(path, ((SourceFile *)lw->user_files->pdata[i])->ir->path) == 0)
+            return lw->user_files->pdata[i];
     SourceFile *source = ARENA_NEW(lw->scratch, SourceFile);
     source->handle = handle;
     source->ir = ARENA_NEW(lw->arena, IrFile);
-    g_autofree char *path =
-        g_canonicalize_filename(parse_string(clang_getFileName(handle), lw->scratch), NULL);
     source->ir->path = arena_strdup(lw->arena, path);
     source->ir->is_system = clang_Location_isInSystemHeader(inside);
     if (!source->ir->is_system)
@@ -60,10 +84,6 @@ static SourceFile *find_source(Lowering *lw, CXFile handle, CXSourceLocation ins
     if (lw->last_file && lw->last_file->handle == handle)
         return lw->last_file;
     SourceFile *source = g_hash_table_lookup(lw->files, handle);
-    // A file that is included under two names has two handles.
-    for (guint i = 0; !source && i < lw->user_files->len; i++)
-        if (clang_File_isEqual(handle, ((SourceFile *)lw->user_files->pdata[i])->handle))
-            source = lw->user_files->pdata[i];
     if (!source)
         source = add_source(lw, handle, inside);
     g_hash_table_insert(lw->files, handle, source);

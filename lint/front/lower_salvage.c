@@ -76,6 +76,10 @@ static const IrExpr *read_field(Reader *reader, const IrExpr *object) {
 static const IrExpr *read_primary(Reader *reader) {
     if (reader->at->kind == LEXEME_NUMBER)
         return read_number(reader);
+    if (token_spells(reader->at, "nullptr") || token_spells(reader->at, "NULL")) {
+        reader->at++;
+        return expr_int(reader->lw, 0, type_pointer_to(reader->lw, reader->lw->void_type), reader->range);
+    }
     if (accept(reader, '(')) {
         const IrExpr *inner = read_sum(reader);
         return accept(reader, ')') ? inner : NULL;

@@ -89,8 +89,21 @@ static void lower_expression_statement(Lowering *lw, GPtrArray *into, CXCursor c
     g_ptr_array_add(into, damage_stmt(lw, range));
 }
 
+// Clang takes `lib::check(n);` for a declaration of `n` when it does not know `lib`.
+static bool is_misread_call(Lowering *lw, CXCursor decl) {
+    const Lexeme *name =
+        clang_isInvalidDeclaration(decl) ? token_spelling(lw, clang_getCursorLocation(decl)) : NULL;
+    while (name && (name[-1].kind == '&' || name[-1].kind == '*'))
+        name--;
+    return name && name[-1].kind == '(';
+}
+
 static void lower_declarations(Lowering *lw, GPtrArray *into, CXCursor cursor, IrRange range) {
     const Cursors decls = cursor_children(lw, cursor);
+    if (decls.count == 1 && is_misread_call(lw, decls.at[0])) {
+        g_ptr_array_add(into, damage_stmt(lw, range));
+        return;
+    }
     for (int i = 0; i < decls.count; i++)
         if (cursor_is_variable(decls.at[i]))
             lower_declaration(lw, into, decls.at[i]);

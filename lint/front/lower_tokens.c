@@ -153,3 +153,9 @@ const Lexeme *token_config_end(const Lexeme *opening) {
         token = token_skip_group(token);
     return token;
 }
+
+bool token_opens_instantiation(const Lexeme *token) {
+    const char before = token[-1].kind;
+    return token_spells(token, "template") && token[1].kind != '<' && before != '.' && before != ':' &&
+           before != '>' && !token_spells(token - 1, "extern");
+}

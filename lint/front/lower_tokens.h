@@ -40,5 +40,6 @@ const Lexeme *token_skip_group(const Lexeme *token);
 // The token after the statement that starts here.
 const Lexeme *token_skip_statement(const Lexeme *token);
 bool token_opens_launch(const Lexeme *token);
+bool token_opens_instantiation(const Lexeme *token); // an explicit one
 // The `>>>` that closes a configuration, or where the search for it ended.
 const Lexeme *token_config_end(const Lexeme *opening);

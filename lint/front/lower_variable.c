@@ -56,6 +56,25 @@ static const IrType *variable_type(Lowering *lw, CXCursor decl) {
     return is_computed ? type_decayed(lw, decl) : type;
 }
 
+// Clang keeps a variable whose initialiser it cannot read, as if none were written. NULL for any other.
+static const IrExpr *lost_initialiser(Lowering *lw, const IrVar *var, CXCursor decl) {
+    const Lexeme *name = lw->first_error ? token_spelling(lw, clang_getCursorLocation(decl)) : NULL;
+    if (!name || has_initialiser(decl))
+        return NULL;
+    const Lexeme *first = name + 1;
+    while (first->kind == '[')
+        first = token_skip_group(first);
+    if (first->kind != '=' && first->kind != '(' && first->kind != '{')
+        return NULL;
+    const Lexeme *end = first;
+    while (end->kind != LEXEME_END && end->kind != ';' && end->kind != ')')
+        end = token_skip_group(end);
+    const SourceFile *source = source_of(lw, var->range);
+    const IrRange range =
+        var->range.in_macro || !source ? var->range : range_of_tokens(source, first, end - 1);
+    return damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, type_referred(var->type), range));
+}
+
 static void register_global(Lowering *lw, IrVar *var, CXCursor decl, CXCursor first) {
     // A static member may have its value in the class and its definition outside.
     const CXCursor valued = has_initialiser(decl) ? decl : first;
@@ -66,8 +85,12 @@ static void register_global(Lowering *lw, IrVar *var, CXCursor decl, CXCursor fi
         return;
     g_ptr_array_add(lw->unit->globals, var);
     // A static local is initialised with its function, whose variables it may use.
-    if (has_initialiser(valued) && !cursor_is_function(clang_getCursorSemanticParent(decl)))
+    if (cursor_is_function(clang_getCursorSemanticParent(decl)))
+        return;
+    if (has_initialiser(valued))
         lower_later(lw, (Pending){valued, NULL, var});
+    else if (!var->is_extern)
+        var->init = lost_initialiser(lw, var, decl);
 }
 
 IrVar *lower_variable(Lowering *lw, CXCursor decl) {
@@ -143,8 +166,10 @@ void lower_declaration(Lowering *lw, GPtrArray *into, CXCursor decl) {
     const IrRange range = range_of(lw, decl);
     if (!var->init && clang_Cursor_hasVarDeclExternalStorage(decl) != 1)
         var->init = lower_initialiser(lw, var, decl);
-    const bool is_unexplained = damage_account(lw, range) && !var->init && var->storage == IR_STORAGE_LOCAL;
-    if (is_unexplained || (!var->init && clang_isInvalidDeclaration(decl)))
+    if (!var->init)
+        var->init = lost_initialiser(lw, var, decl);
+    damage_account(lw, range);
+    if (!var->init && clang_isInvalidDeclaration(decl))
         var->init = damage_expr(lw, expr_new(lw, IR_EXPR_UNKNOWN, type_referred(var->type), range));
     variable_declare(lw, into, var);
     if (decl.kind == CXCursor_UnexposedDecl)
