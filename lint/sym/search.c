@@ -1,0 +1,266 @@
+// The search for witnesses: hill climbing on the distance of the conditions, from a few telling starts.
+//
+// An index is counted from its first or its last value, so that it stays on the last block or iteration
+// while the sizes move. Conditions unrelated to the goal are solved apart.
+#include "lint/sym/solve.h"
+#include "lint/sym/tape.h"
+
+enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, STEP_BUDGET = 400000, EVERYDAY = 1000 };
+
+typedef struct {
+    Tape tape;
+    GArray *roots; // int: the slots of the conditions
+    double cost;
+    uint64_t blamed; // the variables behind the conditions that fail
+    int64_t last_step;
+    uint32_t random;
+} Search;
+
+static uint64_t bit_of(guint number) {
+    return (uint64_t)1 << (number % 64);
+}
+
+static double score(Search *search, uint64_t changed) {
+    tape_run(&search->tape, changed);
+    double cost = 0;
+    search->blamed = 0;
+    for (guint i = 0; i < search->roots->len; i++) {
+        const Slot *root = tape_slot(&search->tape, g_array_index(search->roots, int, i));
+        cost += root->to_true;
+        search->blamed |= root->to_true > 0 ? root->vars : 0;
+    }
+    return cost;
+}
+
+static bool is_spent(const Search *search) {
+    return *sym_steps(search->tape.sym) > search->last_step;
+}
+
+static uint32_t next_random(Search *search) {
+    search->random = search->random * 1664525U + 1013904223U;
+    return search->random >> 12;
+}
+
+// Keeps the setting in `best` if it lowers the cost. The tape is left stale for this variable.
+static bool try_setting(Search *search, guint number, Setting setting, Setting *best) {
+    Slot *var = tape_var(&search->tape, number);
+    const Wide span = var->range.hi - var->range.lo;
+    if (setting.from_last ? setting.amount < 0 || setting.amount > span
+                          : setting.amount < var->range.lo || setting.amount > var->range.hi)
+        return false;
+    var->setting = setting;
+    const double cost = score(search, bit_of(number));
+    if (cost >= search->cost)
+        return false;
+    search->cost = cost;
+    *best = setting;
+    return true;
+}
+
+static bool try_step(Search *search, guint number, Setting from, int power, Setting *best) {
+    const Wide step = (Wide)1 << power;
+    const bool rose = try_setting(search, number, (Setting){from.amount + step, from.from_last}, best);
+    return try_setting(search, number, (Setting){from.amount - step, from.from_last}, best) || rose;
+}
+
+static Wide last_value(const Tape *tape, const Slot *var) {
+    return var->a ? CLAMP(tape_slot(tape, var->a)->value, var->range.lo, var->range.hi) : var->range.hi;
+}
+
+// Steps of every size cross the plateaus that division makes; halving steps then close in.
+static void improve(Search *search, guint number) {
+    Slot *var = tape_var(&search->tape, number);
+    const int powers = wide_bit_length(last_value(&search->tape, var) - var->range.lo);
+    const bool from_last = var->setting.from_last;
+    const Setting start = {from_last ? last_value(&search->tape, var) - var->value : var->value, from_last};
+    Setting best = start;
+    try_setting(search, number, (Setting){CLAMP(0, var->range.lo, var->range.hi), false}, &best);
+    if (var->a || var->term->var->kind == VAR_INPUT)
+        try_setting(search, number, (Setting){0, true}, &best);
+    int found = 0;
+    for (int power = 0; power < powers && search->cost > 0; power++)
+        if (try_step(search, number, start, power, &best))
+            found = power + 1;
+    if (!found && best.amount != start.amount)
+        found = powers;
+    for (int power = found - 1; power >= 0 && search->cost > 0; power--)
+        try_step(search, number, best, power, &best);
+    var->setting = best;
+    search->cost = score(search, bit_of(number));
+}
+
+static bool climb(Search *search, bool inputs_first) {
+    search->cost = score(search, UINT64_MAX);
+    const guint count = search->tape.vars->len;
+    for (int round = 0; round < ROUNDS && search->cost > 0; round++) {
+        const double before = search->cost;
+        for (guint i = 0; i < 2 * count && search->cost > 0 && !is_spent(search); i++) {
+            const Slot *var = tape_var(&search->tape, i % count);
+            const bool is_early = (var->term->var->kind == VAR_INPUT) == inputs_first;
+            if (is_early == (i < count) && var->range.lo < var->range.hi &&
+                (search->blamed & bit_of(i % count)))
+                improve(search, i % count);
+        }
+        if (search->cost >= before)
+            break;
+    }
+    return search->cost == 0;
+}
+
+static Wide starting_size(Search *search, int start, int order, int sizes) {
+    static const int awkward[] = {1, 2, 3, 5, 17, 33, 65, 100, 129, 257, 1000, 1025, 4097, 70001, 1000000};
+    const int everyday = sizes <= 1 ? EVERYDAY : sizes <= 3 ? 100 : 10;
+    switch (start) {
+    case 0:
+    case 1:
+        return everyday - (order % 4) * everyday / 5;
+    case 2:
+        return 1;
+    case 3:
+        return everyday * (order % 4 + 1) / 2 + 1;
+    case 4:
+        return sizes <= 2 ? 1024 : 32;
+    default:
+        return awkward[next_random(search) % (G_N_ELEMENTS(awkward) - (sizes > 2 ? 3 : 0))];
+    }
+}
+
+static bool is_free_size(const Slot *var) {
+    return var->term->var->kind == VAR_INPUT && !var->term->var->usual && var->range.hi - var->range.lo > 1;
+}
+
+static void set_start(Search *search, int start) {
+    const Tape *tape = &search->tape;
+    int sizes = 0, order = 0;
+    for (guint i = 0; i < tape->vars->len; i++)
+        sizes += is_free_size(tape_var(tape, i));
+    for (guint i = 0; i < tape->vars->len; i++) {
+        Slot *var = tape_var(tape, i);
+        const bool is_last = start == 0 || start == 2 || start == 3 || (start > 3 && next_random(search) % 3);
+        if (var->term->var->kind == VAR_INDEX)
+            var->setting = (Setting){0, is_last && var->a};
+        else if (is_free_size(var))
+            var->setting = (Setting){starting_size(search, start, order++, sizes), false};
+        else if (var->term->var->usual)
+            var->setting = (Setting){var->term->var->usual, false};
+        else
+            var->setting = (Setting){start < 2 ? start : (int)(next_random(search) % 3), false};
+    }
+}
+
+static bool holds_at(Search *search, guint number, Wide value) {
+    tape_var(&search->tape, number)->setting = (Setting){value, false};
+    return score(search, bit_of(number)) == 0;
+}
+
+static void lower(Search *search, guint number, Wide floor) {
+    const Slot *var = tape_var(&search->tape, number);
+    Wide good = var->value, bad = MAX(floor, var->range.lo);
+    if (good <= bad)
+        return;
+    if (holds_at(search, number, bad))
+        return;
+    while (good - bad > 1) {
+        const Wide middle = bad + (good - bad) / 2;
+        *(holds_at(search, number, middle) ? &good : &bad) = middle;
+    }
+    holds_at(search, number, good);
+}
+
+static void shrink(Search *search, bool smallest) {
+    const Tape *tape = &search->tape;
+    for (guint i = tape->vars->len; i-- > 0;)
+        if (is_free_size(tape_var(tape, i)))
+            lower(search, i, smallest ? 1 : EVERYDAY);
+    for (guint i = 0; i < tape->vars->len; i++)
+        if (tape_var(tape, i)->term->var->kind == VAR_INDEX)
+            lower(search, i, 0);
+}
+
+static void add_root(Search *search, const Term *condition) {
+    if (condition->op == SYM_AND) {
+        add_root(search, condition->a);
+        add_root(search, condition->b);
+        return;
+    }
+    const int root = tape_add(&search->tape, condition);
+    g_array_append_val(search->roots, root);
+}
+
+static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is_aside, const Box **box) {
+    g_autoptr(GArray) roots = g_array_new(false, false, sizeof(int));
+    Search search = {.tape = tape_new(sym, *box), .roots = roots, .random = 1};
+    search.tape.allows_overflow = flags & FIND_WITH_OVERFLOW;
+    search.tape.is_lenient = is_aside;
+    for (guint i = 0; i < conditions->len; i++)
+        add_root(&search, conditions->pdata[i]);
+    bool is_empty = false;
+    for (guint i = 0; i < search.tape.vars->len; i++) {
+        Slot *var = tape_var(&search.tape, i);
+        // Negative opaque values are error codes, or would let a negative index past its guard.
+        if (var->term->var->kind == VAR_OPAQUE)
+            var->range =
+                interval_meet(var->range, (Interval){MIN(var->range.hi, 0), MAX(var->range.lo, INT32_MAX)});
+        is_empty |= var->range.lo > var->range.hi;
+    }
+    const int starts = is_empty ? 0 : flags & FIND_QUICKLY ? QUICK_STARTS : STARTS;
+    search.last_step = *sym_steps(sym) + (int64_t)STEP_BUDGET * starts / STARTS;
+    bool found = false;
+    for (int start = 0; start < starts && !found && !is_spent(&search); start++) {
+        set_start(&search, start);
+        found = climb(&search, start % 2 == 1 && start != 1);
+    }
+    if (found) {
+        shrink(&search, (flags & FIND_SMALLEST) || is_aside);
+        for (guint i = 0; i < search.tape.vars->len; i++) {
+            const Slot *var = tape_var(&search.tape, i);
+            *box = box_with(sym, *box, var->term, interval_point(var->value));
+        }
+    }
+    tape_clear(&search.tape);
+    return found;
+}
+
+bool sym_find(Sym *sym, const Path *path, const Box *box, const Term *goal, unsigned flags,
+              const Box **witness) {
+    if (term_equals(goal, 0) || path_is_false(path))
+        return false;
+    g_autoptr(GPtrArray) rest = path_conditions(path);
+    g_autoptr(GPtrArray) related = path_take_related(sym, rest, goal);
+    g_ptr_array_add(related, (gpointer)goal);
+    if (!solve(sym, related, flags, false, &box))
+        return false;
+    while (rest->len) {
+        g_autoptr(GPtrArray) group = path_take_related(sym, rest, rest->pdata[0]);
+        if (!solve(sym, group, flags & ~(unsigned)FIND_QUICKLY, true, &box))
+            return false;
+    }
+    *witness = box;
+    return true;
+}
+
+// Asks for ever larger values, with a growing stride until one is refused, and then by bisection.
+bool sym_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *maximum,
+                 bool *is_proved) {
+    const Box *witness;
+    if (!sym_find(sym, path, box, sym_and_known(sym, sym_const(sym, 1), term), FIND_QUICKLY, &witness) ||
+        !sym_value(sym, witness, term, maximum))
+        return false;
+    Wide ceiling = MIN(term->range.hi, (Wide)1 << 62);
+    bool is_bounded = false;
+    for (Wide stride = 1; *maximum < ceiling;) {
+        const Wide wanted =
+            is_bounded ? *maximum + (ceiling - *maximum + 1) / 2 : MIN(*maximum + stride, ceiling);
+        const Term *goal = sym_and_known(sym, sym_above(sym, term, wanted - 1), term);
+        if (!sym_impossible(sym, path, box, goal) && sym_find(sym, path, box, goal, FIND_QUICKLY, &witness)) {
+            sym_value(sym, witness, term, maximum);
+            stride = MIN(stride * 16, ceiling);
+        } else {
+            ceiling = wanted - 1;
+            is_bounded = true;
+        }
+    }
+    if (is_proved)
+        *is_proved = sym_impossible(sym, path, box, sym_above(sym, term, *maximum));
+    return true;
+}
