@@ -1,0 +1,220 @@
+// Loads and stores through pointer values. On the device each is recorded for the rules.
+#include "lint/exec/exec.h"
+
+// Larger records are followed in part, and longer arrays not at all.
+enum { MAX_LEAVES = 128, MAX_ARRAY = 32, MAX_TABLE = 32, ESCAPE_DEPTH = 3 };
+
+static bool is_aggregate(const IrType *type) {
+    return type->kind == IR_TYPE_ARRAY ||
+           (type->kind == IR_TYPE_RECORD && !type->is_opaque && !type->is_closure);
+}
+
+// Other threads write device memory at any time, so a kernel sees only its own variables and constants.
+static bool is_followed(const Exec *exec, const Object *object) {
+    if (object->is_read_only || object->space == SPACE_LOCAL)
+        return true;
+    return !exec->launch && object->space == SPACE_MEMORY;
+}
+
+static bool is_users(const IrExpr *expr) {
+    return expr->range.file && !expr->range.file->is_system;
+}
+
+static void record_on_path(Exec *exec, const Path *path, const Value *place, Access access) {
+    Sym *sym = exec->sym;
+    if (place->kind == VALUE_CHOICE) {
+        record_on_path(exec, path_and(sym, path, place->term), place->left, access);
+        record_on_path(exec, path_and(sym, path, sym_not(sym, place->term)), place->right, access);
+        return;
+    }
+    if (place->kind != VALUE_POINTER || !place->object || path_is_false(path))
+        return;
+    const Term *size = place->object->size;
+    const bool is_plainly_inside = size && term_is_const(size) && term_is_const(place->term) &&
+                                   place->term->value >= 0 &&
+                                   place->term->value + access.width <= size->value;
+    if (is_plainly_inside && place->object->space != SPACE_MEMORY && access.expr->kind != IR_EXPR_INDEX)
+        return;
+    if (place->object->space == SPACE_LOCAL && !size)
+        return;
+    access.object = place->object;
+    access.offset = place->term;
+    access.low = place->low;
+    access.high = place->high;
+    access.path = path;
+    g_ptr_array_add(exec->launch->accesses, arena_copy(exec->arena, &access, sizeof access));
+}
+
+void record_access(Exec *exec, const Value *place, int64_t width, bool is_write, const IrExpr *expr) {
+    if (!exec->launch || exec->rehearsals || !expr || width <= 0)
+        return;
+    for (const Frame *frame = exec->frame; frame && !is_users(expr); frame = frame->caller)
+        expr = frame->call ? frame->call : expr;
+    record_on_path(exec, exec->state.path, place,
+                   (Access){.expr = expr, .width = width, .is_write = is_write});
+}
+
+// A table is read at an unknown index as a choice among its entries.
+static const Value *read_table(Exec *exec, const Value *place, const IrType *type) {
+    Object *object = place->object;
+    const Term *offset = place->term;
+    const Term *scaled = offset->op == SYM_ADD && term_is_const(offset->b) ? offset->a : offset;
+    const Wide stride = scaled->op == SYM_MUL && term_is_const(scaled->b) ? scaled->b->value : 1;
+    const Term *source = value_source(exec, value_int(exec, offset), NULL);
+    const Value *value =
+        value_opaque(exec, type, object->space == SPACE_LOCAL || object->is_read_only ? source : NULL);
+    if (!object->size || !term_is_const(object->size) || stride < type->size || stride <= 0 ||
+        object->size->value / stride > MAX_TABLE || (exec->launch && !object->is_read_only) ||
+        type->kind == IR_TYPE_FLOAT)
+        return value;
+    const Wide first = scaled == offset ? 0 : (offset->b->value % stride + stride) % stride;
+    // An index outside the table is a fault of its own, so the first entry can stand for it.
+    for (Wide at = first; at + type->size <= object->size->value; at += stride) {
+        const Value *entry = memory_read(exec, object, (int64_t)at, type);
+        value = at == first ? entry : value_merge(exec, sym_is(exec->sym, offset, at), entry, value);
+    }
+    return value;
+}
+
+static const Value *read_scalar(Exec *exec, const Value *place, const IrType *type) {
+    if (place->kind == VALUE_CHOICE)
+        return value_merge(exec, place->term, read_scalar(exec, place->left, type),
+                           read_scalar(exec, place->right, type));
+    if (place->kind != VALUE_POINTER || !place->object)
+        return value_opaque(exec, type, NULL);
+    if (!is_followed(exec, place->object)) {
+        // Shared memory holds what the block's own threads worked out from their indices.
+        const bool is_shared =
+            place->object->space == SPACE_SHARED || place->object->space == SPACE_DYNAMIC_SHARED;
+        return value_opaque(exec, type, is_shared ? thread_source(exec) : NULL);
+    }
+    if (!term_is_const(place->term) || wide_abs(place->term->value) > INT32_MAX)
+        return read_table(exec, place, type);
+    return memory_read(exec, place->object, (int64_t)place->term->value, type);
+}
+
+static void read_leaves(Exec *exec, const Value *place, const IrType *type, int64_t offset, GArray *cells) {
+    if (cells->len >= MAX_LEAVES || type->is_union)
+        return;
+    if (!is_aggregate(type)) {
+        const Cell cell = {offset, type, read_scalar(exec, value_at(exec, place, offset), type)};
+        if (cell.value->kind != VALUE_UNKNOWN)
+            g_array_append_val(cells, cell);
+        return;
+    }
+    for (int i = 0; i < type->field_count; i++)
+        if (!type->fields[i].is_bit_field)
+            read_leaves(exec, place, type->fields[i].type, offset + type->fields[i].offset, cells);
+    for (int64_t i = 0; type->kind == IR_TYPE_ARRAY && type->count <= MAX_ARRAY && i < type->count; i++)
+        read_leaves(exec, place, type->element, offset + i * type->element->size, cells);
+}
+
+const Value *load(Exec *exec, const Value *place, const IrType *type, const IrExpr *expr) {
+    if (!type_is_handle(type) && !type->is_closure)
+        record_access(exec, place, type->size, false, expr);
+    if (!is_aggregate(type))
+        return read_scalar(exec, place, type);
+    g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Cell));
+    read_leaves(exec, place, type, 0, cells);
+    exec->steps += cells->len;
+    return value_new(exec, (Value){.kind = VALUE_AGGREGATE,
+                                   .cells = arena_copy(exec->arena, cells->data, cells->len * sizeof(Cell)),
+                                   .cell_count = (int)cells->len});
+}
+
+const Value *load_field(Exec *exec, const Value *place, const IrType *record, const char *name) {
+    const IrField *field = type_field(record, name);
+    return field ? load(exec, value_at(exec, place, field->offset), field->type, NULL) : value_unknown();
+}
+
+static void name_after(const Exec *exec, const Value *value, const Object *holder, const IrType *type) {
+    InputInfo *info = value->kind == VALUE_INT
+                          ? g_hash_table_lookup(exec->trace->inputs, term_unwrapped(value->term))
+                          : NULL;
+    if (info && info->awaits_name && holder->var && type_is_integer(holder->var->type)) {
+        ((SymVar *)term_unwrapped(value->term)->var)->name = holder->var->name;
+        info->awaits_name = false;
+    }
+    if (value->kind != VALUE_POINTER || !value->object || value->object->space != SPACE_MEMORY)
+        return;
+    if (!value->object->name && holder->var)
+        value->object->name = holder->var->name;
+    if (!value->object->element_size && holder->var && holder->var->type->kind == IR_TYPE_POINTER)
+        type = holder->var->type;
+    if (!value->object->element_size && type->element)
+        value->object->element_size = type->element->size;
+}
+
+static void write_value(Exec *exec, const Value *place, const IrType *type, const Value *value) {
+    Sym *sym = exec->sym;
+    if (place->kind == VALUE_CHOICE) {
+        const Value *sides[] = {place->left, place->right};
+        for (int side = 0; side < 2; side++) {
+            const Term *is_here = side ? sym_not(sym, place->term) : place->term;
+            write_value(exec, sides[side], type,
+                        value_merge(exec, is_here, value, load(exec, sides[side], type, NULL)));
+        }
+        return;
+    }
+    Object *object = place->kind == VALUE_POINTER ? place->object : NULL;
+    if (!object || !is_followed(exec, object) || !term_is_const(place->term) ||
+        wide_abs(place->term->value) > INT32_MAX) {
+        let_escape(exec, value, false);
+        if (object && is_followed(exec, object) && place->low && term_is_const(place->low) && !place->is_row)
+            memory_erase(exec, object, (int64_t)place->low->value,
+                         (int64_t)(place->high->value - place->low->value));
+        else if (object && is_followed(exec, object))
+            memory_forget(exec, object);
+        return;
+    }
+    const int64_t offset = (int64_t)place->term->value;
+    if (!is_aggregate(type)) {
+        name_after(exec, value, object, type);
+        memory_write(exec, object, offset, type, value);
+        return;
+    }
+    if (type->field_count || type->kind == IR_TYPE_ARRAY)
+        memory_erase(exec, object, offset, type->size);
+    for (int i = 0; value->kind == VALUE_AGGREGATE && i < value->cell_count; i++)
+        if (value->cells[i].offset < type->size)
+            memory_write(exec, object, offset + value->cells[i].offset, value->cells[i].type,
+                         value->cells[i].value);
+}
+
+void store(Exec *exec, const Value *place, const IrType *type, const Value *value, const IrExpr *expr) {
+    record_access(exec, place, type->size, true, expr);
+    if (type_is_integer(type) && value->kind != VALUE_INT)
+        value = value_convert(exec, value, type, NULL);
+    write_value(exec, place, type, value);
+}
+
+static void escape(Exec *exec, const Value *value, bool may_write, int depth) {
+    if (value->kind == VALUE_CHOICE) {
+        escape(exec, value->left, may_write, depth);
+        escape(exec, value->right, may_write, depth);
+    }
+    for (int i = 0; value->kind == VALUE_AGGREGATE && i < value->cell_count; i++)
+        escape(exec, value->cells[i].value, may_write && !value->cells[i].type->element_is_const, depth);
+    if (value->kind != VALUE_POINTER || !value->object || depth == 0)
+        return;
+    value->object->has_escaped = true;
+    int count;
+    const Cell *cells = memory_cells(exec, value->object, &count);
+    for (int i = 0; i < count; i++)
+        escape(exec, cells[i].value, may_write && !cells[i].type->element_is_const, depth - 1);
+    if (may_write && is_followed(exec, value->object))
+        memory_forget(exec, value->object);
+}
+
+void let_escape(Exec *exec, const Value *value, bool may_write) {
+    escape(exec, value, may_write, ESCAPE_DEPTH);
+}
+
+void overwrite(Exec *exec, const Value *pointer) {
+    if (pointer->kind == VALUE_CHOICE) {
+        overwrite(exec, pointer->left);
+        overwrite(exec, pointer->right);
+    } else if (pointer->kind == VALUE_POINTER && pointer->object && is_followed(exec, pointer->object)) {
+        memory_forget(exec, pointer->object);
+    }
+}

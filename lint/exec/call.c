@@ -1,0 +1,327 @@
+// Calls: by a model, by the callee's body, or as an opaque function that may write what it is given.
+#include "lint/exec/model.h"
+#include "lint/ir/walk.h"
+
+#include <string.h>
+
+enum {
+    MAX_CALL_DEPTH = 64,
+    MAX_RECURSION = 2,
+    HELPER_STEPS = 20000, // for a host function that leads to no launch
+};
+
+static const IrType *param_type(const Call *call, int index) {
+    return call->function && index < call->function->param_count ? call->function->params[index]->type : NULL;
+}
+
+static bool is_by_reference(const Call *call, int index) {
+    return param_type(call, index) && param_type(call, index)->kind == IR_TYPE_REFERENCE;
+}
+
+const Value *call_value(const Call *call, int index) {
+    if (index >= call->count)
+        return value_unknown();
+    const IrType *type = call->expr->args[index]->type;
+    if (!is_by_reference(call, index) || type->kind == IR_TYPE_ARRAY || type->kind == IR_TYPE_FUNCTION)
+        return call->args[index];
+    return load(call->exec, call->args[index], type, call->expr->args[index]);
+}
+
+const Term *call_term(const Call *call, int index) {
+    return value_term(call->exec, call_value(call, index), &size_type);
+}
+
+const IrType *call_pointee(const Call *call, int index) {
+    const IrExpr *argument = call->expr->args[index];
+    if (is_by_reference(call, index))
+        return argument->type;
+    const IrType *pointer = ir_without_casts(argument)->type;
+    return pointer->element && pointer->element->size ? pointer->element : &size_type;
+}
+
+void call_output(const Call *call, int index, const Value *value) {
+    if (index < call->count) {
+        const IrType *type = call_pointee(call, index);
+        store(call->exec, call->args[index], type, value_convert(call->exec, value, type, NULL), NULL);
+    }
+}
+
+static bool is_cuda_status(const IrType *type) {
+    return type->is_enum && (strstr(type->spelling, "cudaError") || strstr(type->spelling, "CUresult"));
+}
+
+const Value *call_result(const Call *call) {
+    const IrType *type = call->expr->type;
+    return is_cuda_status(type) ? value_const(call->exec, 0) : value_opaque(call->exec, type, NULL);
+}
+
+// The callee may write the one object at `place`, and whatever that points to.
+static void clobber(Exec *exec, const Value *place, const IrType *type, bool is_followed_up) {
+    if (is_followed_up)
+        let_escape(exec, load(exec, place, type, NULL), true);
+    if (type->size > 0 && place->kind == VALUE_POINTER)
+        store(exec, place, &(const IrType){.kind = IR_TYPE_ARRAY, .size = type->size}, value_unknown(), NULL);
+    else
+        overwrite(exec, place);
+}
+
+static void hand_over(const Call *call, int index, bool is_runtime) {
+    Exec *exec = call->exec;
+    const Value *value = call->args[index];
+    const IrExpr *argument = ir_without_casts(call->expr->args[index]);
+    const IrType *type = param_type(call, index) ? param_type(call, index) : argument->type;
+    const bool may_write = !type->element_is_const;
+    const bool is_one_object = argument->kind == IR_EXPR_ADDRESS && argument->a->kind != IR_EXPR_INDEX;
+    if (may_write && (is_one_object || is_by_reference(call, index)))
+        clobber(exec, value, is_by_reference(call, index) ? call->expr->args[index]->type : argument->a->type,
+                !is_runtime);
+    else if (!is_runtime)
+        let_escape(exec, value, may_write);
+    else if (may_write && type->kind == IR_TYPE_POINTER)
+        overwrite(exec, value);
+    if (value->kind == VALUE_FUNCTION && value->function->is_kernel &&
+        !(call->function && call->function->is_system))
+        set_kernel_attribute(call, value, ATTRIBUTE_SHARED, NULL);
+}
+
+static const Value *run_callback(Exec *exec, const void *data, bool is_taken) {
+    const Call *outer = data;
+    const IrFunction *function = outer->self->function;
+    const Value **args = ARENA_ARRAY(exec->arena, const Value *, function->param_count);
+    for (int i = 0; i < function->param_count; i++)
+        args[i] = value_opaque(exec, function->params[i]->type, NULL);
+    if (is_taken)
+        run_callable(&(Call){.exec = exec, .expr = outer->expr, .args = args, .count = function->param_count},
+                     outer->self);
+    return NULL;
+}
+
+// The answers of one object's const accessors stay the same, and are inputs if the object is one.
+static const Value *accessor_result(const Call *call) {
+    Exec *exec = call->exec;
+    const IrFunction *function = call->function;
+    const IrType *type = call->expr->type;
+    if (!call->self || !function || !function->is_const_method ||
+        !(type_is_integer(type) || type_is_handle(type)))
+        return NULL;
+    const bool is_handle = function->owner && type_is_handle(function->owner);
+    const Value *self = is_handle ? load(exec, call->self, &handle_type, NULL) : call->self;
+    if (self->kind != VALUE_POINTER || !self->object || !term_is_const(self->term) ||
+        (!is_handle && self->object->fill != FILL_INPUT))
+        return NULL;
+    const char *method = g_strrstr(function->name, "::");
+    g_autoptr(GString) question = g_string_new(method ? method + strlen("::") : function->name);
+    g_string_append_c(question, '(');
+    for (int i = 0; i < call->count; i++) {
+        const Value *argument = call_value(call, i);
+        if (argument->kind != VALUE_INT || !term_is_const(argument->term))
+            return NULL;
+        g_string_append_printf(question, "%s%s", i ? ", " : "",
+                               sym_number_text(exec->sym, argument->term->value));
+    }
+    char *key =
+        arena_printf(exec->arena, "%d+%d.%s", self->object->id, (int)self->term->value, question->str);
+    const Value *answer = g_hash_table_lookup(exec->answers, key);
+    if (!answer) {
+        answer = self->object->fill == FILL_INPUT
+                     ? value_input(exec, type,
+                                   arena_printf(exec->arena, "%s.%s)", self->object->name, question->str))
+                     : value_opaque(exec, type, NULL);
+        g_hash_table_insert(exec->answers, key, (gpointer)answer);
+    }
+    return answer;
+}
+
+static bool is_arithmetic_only(const Call *call) {
+    for (int i = 0; i < call->count; i++)
+        if (call->expr->args[i]->type->kind != IR_TYPE_FLOAT)
+            return false;
+    return call->count > 0 && call->expr->type->kind == IR_TYPE_FLOAT;
+}
+
+// A library object that is made from, or assigned, another of its kind stands for the same thing.
+static bool copies_handle(const Call *call) {
+    const IrFunction *function = call->function;
+    if (!function || !function->owner || !type_is_handle(function->owner) || !call->self ||
+        call->count != 1 || !type_is_handle(call->expr->args[0]->type) ||
+        !(function->is_constructor || g_str_has_suffix(function->name, "::operator=")))
+        return false;
+    store(call->exec, call->self, &handle_type, call_value(call, 0), NULL);
+    return true;
+}
+
+static const Value *run_opaque(Call *call) {
+    Exec *exec = call->exec;
+    const IrFunction *function = call->function;
+    const bool is_library = function && function->is_system;
+    if (copies_handle(call))
+        return call->self;
+    const Value *answer = accessor_result(call);
+    if (answer && function->result->kind != IR_TYPE_REFERENCE)
+        return answer;
+    const Term *source = is_arithmetic_only(call) ? NULL : thread_source(exec);
+    for (int i = 0; i < call->count; i++) {
+        const IrType *type = call->expr->args[i]->type;
+        const bool is_plain = type->kind != IR_TYPE_RECORD || type->is_closure || !is_by_reference(call, i);
+        const Value *value = is_plain ? call_value(call, i) : value_unknown();
+        source = value_source(exec, value, source);
+        hand_over(call, i, is_library && is_cuda_status(call->expr->type));
+        if (value->kind == VALUE_CLOSURE && value->function && !value->function->is_device_only &&
+            !exec->launch)
+            run_both_ways(exec, opaque_condition(exec, NULL), run_callback,
+                          &(Call){.expr = call->expr, .self = value});
+    }
+    if (call->self && function && function->owner && !function->is_const_method)
+        clobber(exec, call->self, function->owner, !function->is_constructor);
+    if (exec->launch && !is_arithmetic_only(call))
+        exec->launch->cooperates = true;
+    if (exec->launch && !is_library && !exec->rehearsals)
+        fall_short(exec, arena_printf(exec->arena, "the kernel calls %s, which could not be followed",
+                                      function ? function->display : "a function pointer"));
+    if (!is_library && !exec->launch)
+        forget_globals(exec, function);
+    if (function && function->is_noreturn)
+        end_path(exec);
+    if (function && function->result->kind == IR_TYPE_REFERENCE)
+        return value_opaque(exec, function->result, NULL);
+    // A library's status says whether it worked, whatever the sizes were.
+    return is_library && call->expr->type->is_enum ? call_result(call)
+                                                   : value_opaque(exec, call->expr->type, source);
+}
+
+static bool is_too_deep(const Exec *exec, const IrFunction *function) {
+    int active = 0;
+    for (const Frame *frame = exec->frame; frame; frame = frame->caller)
+        active += frame->function == function;
+    return active >= MAX_RECURSION || (exec->frame && exec->frame->depth >= MAX_CALL_DEPTH);
+}
+
+static const Value *run_body(const Call *call, const Closure *closure) {
+    Exec *exec = call->exec;
+    const IrFunction *function = call->function;
+    Frame frame = {.caller = exec->frame,
+                   .function = function,
+                   .call = call->expr,
+                   .bindings = closure ? closure->bindings : NULL,
+                   .self = closure ? closure->self : call->self,
+                   .depth = exec->frame ? exec->frame->depth + 1 : 0};
+    exec->frame = &frame;
+    for (int i = 0; i < function->param_count; i++) {
+        const IrVar *param = function->params[i];
+        const Value *value = i < call->count ? call->args[i] : value_opaque(exec, param->type, NULL);
+        const bool is_place = param->type->kind == IR_TYPE_REFERENCE;
+        const Value *place = is_place ? value : new_local(exec, param->type, param);
+        if (!is_place)
+            store(exec, place, param->type, value, NULL);
+        bind_variable(exec, param, place);
+    }
+    run_stmt(exec, function->body);
+    if (frame.gotos)
+        fall_short(exec, "a goto leads backward or into a block");
+    const Value *result = rejoin(exec, frame.returns, NULL);
+    exec->frame = frame.caller;
+    if (!result || (result->kind != VALUE_INT && type_is_integer(function->result)))
+        return value_opaque(exec, function->result, NULL);
+    return result;
+}
+
+static const Value *follow(Call *call, const Closure *closure) {
+    Exec *exec = call->exec;
+    const IrFunction *function = call->function;
+    if (!function->body || is_too_deep(exec, function) ||
+        (!exec->launch && g_hash_table_contains(exec->too_costly, function)))
+        return NULL;
+    if (exec->launch || !exec->frame || g_hash_table_contains(exec->overview->launching, function))
+        return run_body(call, closure);
+    const State before = state_fork(exec);
+    const int64_t last_step = exec->last_step;
+    exec->last_step = MIN(last_step, exec->steps + HELPER_STEPS);
+    const Value *result = run_body(call, closure);
+    const bool is_too_costly = is_exhausted(exec) && exec->last_step < last_step;
+    exec->last_step = last_step;
+    if (!is_too_costly)
+        return result;
+    g_hash_table_add(exec->too_costly, (gpointer)function);
+    exec->state = before;
+    exec->epoch++;
+    return NULL;
+}
+
+const Value *run_function(Call *call) {
+    return follow(call, NULL);
+}
+
+typedef struct {
+    Call *call;
+    const Value *callee;
+} Indirect;
+
+static const Value *run_choice(Exec *exec, const void *data, bool is_taken) {
+    const Indirect *indirect = data;
+    Call call = *indirect->call;
+    const Value *result = run_callable(&call, is_taken ? indirect->callee->left : indirect->callee->right);
+    return result ? result : value_opaque(exec, call.expr->type, NULL);
+}
+
+const Value *run_callable(Call *call, const Value *callee) {
+    if (callee->kind == VALUE_CHOICE)
+        return run_both_ways(call->exec, callee->term, run_choice, &(Indirect){call, callee});
+    if ((callee->kind != VALUE_FUNCTION && callee->kind != VALUE_CLOSURE) || !callee->function)
+        return NULL;
+    Call direct = *call;
+    direct.function = callee->function;
+    return follow(&direct, callee->closure);
+}
+
+static const Value *run_model(Call *call, const Model *model) {
+    Exec *exec = call->exec;
+    call->variant = model->variant;
+    const Value *result = model->run(call);
+    call->variant = 0;
+    const bool wants_place = call->function->result->kind == IR_TYPE_REFERENCE;
+    if (!result || wants_place == ((model->traits & MODEL_GIVES_PLACE) != 0))
+        return result;
+    if (!wants_place)
+        return type_is_handle(call->expr->type) ? result : load(exec, result, call->expr->type, call->expr);
+    const Value *place = new_local(exec, call->expr->type, NULL);
+    store(exec, place, call->expr->type, result, NULL);
+    return place;
+}
+
+static const Value *run_direct(Call *call) {
+    Exec *exec = call->exec;
+    const IrFunction *function = call->function;
+    const Model *model = model_of(exec->models, function);
+    const Value *result = model ? run_model(call, model) : NULL;
+    if (result || call->expr->is_virtual_call)
+        return result;
+    if (!function->owner || !function->owner->is_closure || !call->self)
+        return run_function(call);
+    const Value *closure = load(exec, call->self, function->owner, NULL);
+    if (!g_str_has_suffix(function->name, "operator()"))
+        return closure;
+    return follow(call, closure->kind == VALUE_CLOSURE ? closure->closure : NULL);
+}
+
+static const IrFunction *any_function(const Value *callee) {
+    if (callee->kind == VALUE_CHOICE)
+        return any_function(callee->left) ? any_function(callee->left) : any_function(callee->right);
+    return callee->kind == VALUE_FUNCTION || callee->kind == VALUE_CLOSURE ? callee->function : NULL;
+}
+
+const Value *run_call(Exec *exec, const IrExpr *expr, const Value *constructed) {
+    const Value *callee = !expr->function && expr->b ? eval(exec, expr->b) : value_unknown();
+    const Value **args = ARENA_ARRAY(exec->arena, const Value *, expr->arg_count);
+    Call call = {.exec = exec,
+                 .expr = expr,
+                 .function = expr->function ? expr->function : any_function(callee),
+                 .self = expr->kind == IR_EXPR_CALL && expr->a ? eval_place(exec, expr->a) : constructed,
+                 .args = args,
+                 .count = expr->arg_count};
+    for (int i = 0; i < expr->arg_count; i++)
+        args[i] = eval_as(exec, expr->args[i], param_type(&call, i));
+    if (!take_step(exec))
+        return value_unknown();
+    const Value *result = expr->function ? run_direct(&call) : run_callable(&call, callee);
+    return result ? result : run_opaque(&call);
+}

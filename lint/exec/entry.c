@@ -1,0 +1,123 @@
+// Chooses the entry points and runs them. Launches that none of them reaches are then run from the
+// functions around them, with opaque arguments, so that their constant parts are still checked.
+#include "lint/exec/exec.h"
+
+enum { ENTRY_STEPS = 1500000, HOST_STEPS = 6000000, ALL_KERNEL_STEPS = 6000000 };
+
+static const Value *new_argument(Exec *exec, const IrVar *param, bool is_input) {
+    const IrType *type = param->type;
+    if (!is_input)
+        return value_opaque(exec, type, NULL);
+    if (type->kind != IR_TYPE_RECORD || type->is_opaque)
+        return value_input(exec, type, param->name);
+    const Value *place = new_local(exec, type, param);
+    place->object->fill = FILL_INPUT;
+    return load(exec, place, type, NULL);
+}
+
+static void run_entry(Exec *exec, const IrFunction *function, bool has_inputs) {
+    exec->entry++;
+    exec->state = (State){0};
+    exec->epoch++;
+    exec->object_count = 0;
+    exec->last_step = MIN(exec->steps + ENTRY_STEPS, HOST_STEPS);
+    exec->has_main = function->is_main;
+    exec->unchecked_from = exec->trace->launches->len;
+    exec->globals = arena_table(exec->arena, NULL, NULL);
+    exec->answers = arena_table(exec->arena, g_str_hash, g_str_equal);
+    const Value **args = ARENA_ARRAY(exec->arena, const Value *, function->param_count);
+    for (int i = 0; i < function->param_count; i++)
+        args[i] = new_argument(exec, function->params[i], has_inputs);
+    Call call = {.exec = exec, .function = function, .args = args, .count = function->param_count};
+    if (function->owner) {
+        const IrType pointer = {.kind = IR_TYPE_POINTER, .size = size_type.size, .element = function->owner};
+        call.self = has_inputs ? value_input(exec, &pointer, "this") : value_opaque(exec, &pointer, NULL);
+    }
+    run_function(&call);
+    exec->trace->is_cut_short |= is_exhausted(exec);
+}
+
+static bool has_unreached_goal(const Exec *exec, const IrFunction *function) {
+    const GPtrArray *goals = g_hash_table_lookup(exec->overview->goals, function);
+    for (guint i = 0; goals && i < goals->len; i++)
+        if (!g_hash_table_contains(exec->reached, goals->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool leads_to_unreached_goal(const Exec *exec, const IrFunction *function, GHashTable *seen) {
+    if (!g_hash_table_contains(exec->overview->launching, function) ||
+        !g_hash_table_add(seen, (gpointer)function))
+        return false;
+    const GPtrArray *callees = g_hash_table_lookup(exec->overview->callees, function);
+    for (guint i = 0; callees && i < callees->len; i++)
+        if (leads_to_unreached_goal(exec, callees->pdata[i], seen))
+            return true;
+    return has_unreached_goal(exec, function);
+}
+
+static const IrFunction *main_of(const IrUnit *unit) {
+    for (guint i = 0; i < unit->functions->len; i++)
+        if (((const IrFunction *)unit->functions->pdata[i])->is_main)
+            return unit->functions->pdata[i];
+    return NULL;
+}
+
+static void run_entries(Exec *exec, const IrUnit *unit) {
+    const Overview *overview = exec->overview;
+    const IrFunction *main_function = main_of(unit);
+    for (guint i = 0; i < unit->functions->len; i++) {
+        const IrFunction *function = unit->functions->pdata[i];
+        const bool is_entry = main_function ? function == main_function : function->is_exported;
+        if (is_entry && !function->is_kernel && !function->is_device_only &&
+            g_hash_table_contains(overview->launching, function))
+            run_entry(exec, function, !main_function);
+    }
+    for (guint i = 0; i < unit->functions->len; i++) {
+        const IrFunction *function = unit->functions->pdata[i];
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        if (!function->is_main && !(function->is_exported && !main_function && !function->is_kernel) &&
+            !g_hash_table_contains(overview->called, function) &&
+            leads_to_unreached_goal(exec, function, seen))
+            run_entry(exec, function,
+                      !main_function && !function->is_kernel &&
+                          g_hash_table_contains(overview->address_taken, function));
+    }
+    for (guint i = 0; i < unit->functions->len; i++)
+        if (!((const IrFunction *)unit->functions->pdata[i])->is_main &&
+            has_unreached_goal(exec, unit->functions->pdata[i]))
+            run_entry(exec, unit->functions->pdata[i], false);
+}
+
+const Trace *trace_program(Arena *arena, const IrUnit *host, const IrSide *side) {
+    Sym *sym = sym_new(arena);
+    const Overview *overview = overview_of(arena, host);
+    Trace *trace = ARENA_NEW(arena, Trace);
+    *trace =
+        (Trace){.sym = sym,
+                .device_unit = side->unit,
+                .comparisons = arena_table(arena, NULL, NULL),
+                .targets = side->targets,
+                .target = sym_var(sym, (SymVar){.kind = VAR_INPUT}, (Interval){0, side->targets->len - 1}),
+                .launches = arena_list(arena),
+                .inputs = arena_table(arena, NULL, NULL),
+                .wraps = arena_table(arena, NULL, NULL),
+                .launch_calls = overview->launch_calls};
+    Exec exec = {.arena = arena,
+                 .sym = sym,
+                 .trace = trace,
+                 .overview = overview,
+                 .unrolled = 1,
+                 .kernel_steps_left = ALL_KERNEL_STEPS,
+                 .has_two_parses = side->unit != host,
+                 .damaged = arena_table(arena, NULL, NULL),
+                 .too_costly = arena_table(arena, NULL, NULL),
+                 .loop_changes = arena_table(arena, NULL, NULL),
+                 .instances = arena_table(arena, NULL, NULL),
+                 .reached = arena_table(arena, NULL, NULL),
+                 .models = arena_table(arena, NULL, NULL),
+                 .opt_ins = arena_list(arena)};
+    run_entries(&exec, host);
+    settle_kernel_attributes(&exec);
+    return trace;
+}

@@ -1,0 +1,214 @@
+// The interpreter's insides. One interpreter serves host and device code: it runs an entry point with
+// symbolic inputs, merges paths where they join, and at a launch goes on into the kernel as one symbolic
+// thread. A place is a pointer value.
+#pragma once
+
+#include "lint/exec/memory.h"
+#include "lint/exec/overview.h"
+#include "lint/exec/trace.h"
+
+typedef struct Binding {
+    const struct Binding *outer;
+    const IrVar *var;
+    const Value *place;
+} Binding;
+
+struct Closure {
+    const Binding *bindings;
+    const Value *self;
+};
+
+// A state that left by return, break, continue or goto, and waits to be merged. The latest comes first.
+typedef struct Exit {
+    struct Exit *earlier;
+    State state;
+    const Value *value;
+    const char *label;
+} Exit;
+
+typedef struct Frame {
+    struct Frame *caller;
+    const IrFunction *function;
+    const IrExpr *call;
+    const Binding *bindings;
+    const Value *self;
+    Exit *returns, *breaks, *continues, *gotos;
+    int depth;
+} Frame;
+
+struct Exec {
+    Arena *arena;
+    Sym *sym;
+    Trace *trace;
+    const Overview *overview;
+    State state;
+    Frame *frame;
+    Launch *launch; // the one whose kernel is running, or NULL on the host
+    int entry;
+    int rehearsals; // above 0, code runs only to see what it changes, and nothing is recorded
+    int unrolled;   // how many times the enclosing loops repeat this code
+    int64_t steps, last_step;
+    int64_t kernel_steps_left; // for all the kernels of the unit
+    unsigned epoch;
+    int object_count;
+    bool has_main;
+    bool has_two_parses; // the host and the device were parsed apart
+    GHashTable *globals; // IrVar or IrFunction -> its place, for this entry point
+    GHashTable *shared;  // IrVar -> its place, for this launch
+    const Value *dynamic_shared;
+    GHashTable *damaged;      // opaque variables that stand for code lost to a parse error
+    GHashTable *too_costly;   // IrFunction: host helpers that are no longer followed
+    GHashTable *loop_changes; // IrStmt -> what it changed when last summarised
+    GHashTable *instances;    // IrExpr -> its Launches
+    GHashTable *reached;      // IrExpr: the launches and attribute calls that have run
+    GHashTable *models;       // IrFunction -> its Model, or NULL
+    guint unchecked_from;     // the launches from here on have had no error check yet
+    GHashTable *answers;      // text -> the Value that an opaque question or an input gave
+    GPtrArray *opt_ins;       // OptIn
+};
+
+typedef struct {
+    Exec *exec;
+    const IrExpr *expr;
+    const IrFunction *function;
+    const Value *self;        // a method's or constructor's object
+    const Value *const *args; // places for reference parameters
+    int count;
+    int variant; // from the model's table entry
+} Call;
+
+static inline bool is_dead(const Exec *exec) {
+    return path_is_false(exec->state.path);
+}
+
+static inline bool is_exhausted(const Exec *exec) {
+    return exec->steps > exec->last_step;
+}
+
+// value.c
+extern const IrType size_type, int_type, handle_type;
+const Value *value_new(Exec *exec, Value value);
+const Value *value_unknown(void);
+const Value *value_int(Exec *exec, const Term *term);
+const Value *value_const(Exec *exec, Wide number);
+const Value *value_derived(Exec *exec, const Term *term, Step step, const Value *left, const Value *right);
+const Value *value_pointer(Exec *exec, Object *object, const Term *offset);
+const Value *value_start_of(Exec *exec, Object *object);
+const Value *value_offset(Exec *exec, const Value *pointer, const Term *bytes);
+const Value *value_at(Exec *exec, const Value *pointer, int64_t bytes);
+const Value *value_zero(Exec *exec, const IrType *type);
+// A value of the type that is not modelled. `source` is what it may depend on, or NULL.
+const Value *value_opaque(Exec *exec, const IrType *type, const Term *source);
+const Value *value_input(Exec *exec, const IrType *type, const char *name);
+const Value *value_setting(Exec *exec, const char *name, Interval range, const Wide usual[USUAL_VALUES]);
+const Value *value_merge(Exec *exec, const Term *condition, const Value *a, const Value *b);
+bool value_same(const Value *a, const Value *b);
+// The integer term, or an opaque one of the type.
+const Term *value_term(Exec *exec, const Value *value, const IrType *type);
+// `source`, joined with the inputs and indices that `value` depends on. Either may be NULL.
+const Term *value_source(Exec *exec, const Value *value, const Term *source);
+const Term *opaque_term(Exec *exec, Interval range, const Term *source);
+const Term *opaque_condition(Exec *exec, const Term *source);
+// On the device, stands for "this may differ from thread to thread"; NULL on the host.
+const Term *thread_source(Exec *exec);
+Interval type_range(const IrType *type);
+bool type_is_integer(const IrType *type);
+bool type_is_handle(const IrType *type);
+const IrField *type_field(const IrType *type, const char *name);
+
+// arith.c
+const Term *value_truth(Exec *exec, const Value *value);
+const Value *value_convert(Exec *exec, const Value *value, const IrType *type, const IrExpr *origin);
+const Value *arith_binary(Exec *exec, IrOp op, const Value *a, const Value *b, const IrType *type,
+                          const IrExpr *expr);
+const Value *arith_unary(Exec *exec, const IrExpr *expr, const Value *a);
+const Value *arith_extremum(Exec *exec, bool is_min, const Value *a, const Value *b);
+
+// access.c
+// `expr` is the place as written; with NULL, no access is recorded.
+const Value *load(Exec *exec, const Value *place, const IrType *type, const IrExpr *expr);
+void store(Exec *exec, const Value *place, const IrType *type, const Value *value, const IrExpr *expr);
+const Value *load_field(Exec *exec, const Value *place, const IrType *record, const char *name);
+void record_access(Exec *exec, const Value *place, int64_t width, bool is_write, const IrExpr *expr);
+// Code that is not followed may have written through the pointers in `value`, or only read them.
+void let_escape(Exec *exec, const Value *value, bool may_write);
+// What `pointer` leads to has been overwritten with data.
+void overwrite(Exec *exec, const Value *pointer);
+
+// variable.c
+const Value *new_local(Exec *exec, const IrType *type, const IrVar *var);
+// Notes that the inputs in `bytes` are sizes. Returns it, or NULL if it is opaque.
+const Term *allocation_size(Exec *exec, const Term *bytes);
+const Value *new_allocation(Exec *exec, const Term *bytes, const IrExpr *expr);
+const Value *variable_place(Exec *exec, const IrVar *var);
+void bind_variable(Exec *exec, const IrVar *var, const Value *place);
+void declare_variable(Exec *exec, const IrVar *var);
+// Forgets the globals that a call of `function`, which is not followed and may be NULL, can have written.
+void forget_globals(Exec *exec, const IrFunction *function);
+
+// expr.c
+const Value *eval(Exec *exec, const IrExpr *expr);
+const Value *eval_place(Exec *exec, const IrExpr *expr);
+const Term *eval_condition(Exec *exec, const IrExpr *expr);
+// The place for a reference type, else the value.
+const Value *eval_as(Exec *exec, const IrExpr *expr, const IrType *type);
+void initialise(Exec *exec, const Value *place, const IrType *type, const IrExpr *init);
+
+// flow.c
+typedef const Value *(*Branch)(Exec *exec, const void *data, bool is_taken);
+// Runs `branch` where the condition holds and where it does not, and merges states and values.
+const Value *run_both_ways(Exec *exec, const Term *condition, Branch branch, const void *data);
+void assume(Exec *exec, const Term *condition);
+void end_path(Exec *exec);
+void leave(Exec *exec, Exit **exits, const Value *value, const char *label);
+// Merges the exits into the current state, whose value is `value`, and returns the merged value.
+const Value *rejoin(Exec *exec, const Exit *exits, const Value *value);
+void fall_short(Exec *exec, const char *reason);
+// Counts a step. False where the path has ended or the budget is spent.
+bool take_step(Exec *exec);
+
+// stmt.c, loop.c
+void run_stmt(Exec *exec, const IrStmt *stmt);
+void run_loop(Exec *exec, const IrStmt *loop);
+
+// call.c
+// A place where the callee returns a reference.
+const Value *run_call(Exec *exec, const IrExpr *expr, const Value *constructed);
+const Value *run_function(Call *call);
+// Calls a function pointer or closure. Returns NULL if it is neither.
+const Value *run_callable(Call *call, const Value *callee);
+const Value *call_value(const Call *call, int index);
+const Term *call_term(const Call *call, int index);
+// The type of what argument `index` points or refers to.
+const IrType *call_pointee(const Call *call, int index);
+
+// launch.c
+typedef struct {
+    const IrExpr *expr;
+    const Value *kernel;
+    const Value *grid, *block; // dim3 aggregates or integers
+    const Value *shared;       // or NULL
+    const Value *cluster;      // a dim3 aggregate, or NULL
+    const Value *const *args;
+    int arg_count;
+    const Value *arg_pointers; // a `void **`, in place of `args`
+    bool is_cooperative;
+} LaunchRequest;
+
+void run_launch_expr(Exec *exec, const IrExpr *expr);
+void run_launch(Exec *exec, const LaunchRequest *request);
+
+// kernel.c
+void run_kernel(Exec *exec, Launch *launch);
+const Value *builtin_value(Exec *exec, const char *name, int axis);
+// A term for a limit of whichever target the program runs on; `offset` is into Device.
+const Term *target_limit(Exec *exec, size_t offset);
+
+// attribute.c
+typedef enum { ATTRIBUTE_SHARED, ATTRIBUTE_LARGE_CLUSTER, ATTRIBUTE_COUNT } KernelAttribute;
+// `value` is NULL where it is not known.
+void set_kernel_attribute(const Call *call, const Value *kernel, KernelAttribute attribute,
+                          const Term *value);
+void read_kernel_attributes(Exec *exec, const IrFunction *kernel, Launch *launch);
+// Lets attributes that were set in other functions count.
+void settle_kernel_attributes(Exec *exec);

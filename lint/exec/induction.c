@@ -1,0 +1,387 @@
+// A rehearsal runs the loop once with each changing variable replaced by a fresh one, and is repeated until
+// no more variables turn out to change. Their values at its end then show how each one moves.
+#include "lint/exec/induction.h"
+
+#include "lint/sym/normal.h"
+#include "lint/sym/solve.h"
+
+enum { MAX_REHEARSALS = 6 };
+
+// A change to a variable, remembered from one summary of a loop to the next.
+typedef struct {
+    const IrVar *var;
+    Change cell;
+} KnownChange;
+
+void forget_change(Exec *exec, const Change *change, const Term *source) {
+    if (change->type)
+        memory_write(exec, change->object, change->offset, change->type,
+                     value_opaque(exec, change->type, source));
+    else
+        memory_forget(exec, change->object);
+}
+
+static bool add_carried(Exec *exec, GArray *carried, Change change) {
+    for (guint i = 0; i < carried->len; i++) {
+        const Change *known = &g_array_index(carried, Carried, i).cell;
+        if (known->object == change.object &&
+            (!known->type ||
+             (change.type && known->offset == change.offset && known->type->size >= change.type->size)))
+            return false;
+    }
+    Carried added = {.cell = change, .kind = CARRY_LOST};
+    if (change.type && (type_is_integer(change.type) || change.type->kind == IR_TYPE_POINTER)) {
+        added.start = memory_read(exec, change.object, change.offset, change.type);
+        if (added.start->kind == VALUE_INT || (added.start->kind == VALUE_POINTER && added.start->object))
+            added.kind = CARRY_IRREGULAR;
+    }
+    g_array_append_val(carried, added);
+    return true;
+}
+
+static void write_carried(Exec *exec, const Carried *carried, const Term *term) {
+    const Value *value = carried->start->kind == VALUE_INT
+                             ? value_int(exec, term)
+                             : value_pointer(exec, carried->start->object, term);
+    memory_write(exec, carried->cell.object, carried->cell.offset, carried->cell.type, value);
+}
+
+static void stand_in(Exec *exec, GArray *all) {
+    for (guint i = 0; i < all->len; i++) {
+        Carried *carried = &g_array_index(all, Carried, i);
+        if (carried->kind == CARRY_LOST) {
+            forget_change(exec, &carried->cell, thread_source(exec));
+            continue;
+        }
+        carried->current = opaque_term(exec, type_range(carried->cell.type), NULL);
+        write_carried(exec, carried, carried->current);
+    }
+}
+
+// Returns whether a pointer turned out to move between objects.
+static bool read_next(Exec *exec, GArray *all) {
+    bool is_lost = false;
+    for (guint i = 0; i < all->len; i++) {
+        Carried *carried = &g_array_index(all, Carried, i);
+        if (carried->kind == CARRY_LOST)
+            continue;
+        const Value *next = memory_read(exec, carried->cell.object, carried->cell.offset, carried->cell.type);
+        carried->next = is_dead(exec) ? carried->current : next->term;
+        if (!is_dead(exec) && (next->kind != carried->start->kind ||
+                               (next->kind == VALUE_POINTER && next->object != carried->start->object))) {
+            carried->kind = CARRY_LOST;
+            is_lost = true;
+        }
+    }
+    return is_lost;
+}
+
+static void exit_changes(const State *head, const Exit *exit, GArray *changes) {
+    for (; exit; exit = exit->earlier)
+        memory_changes(head, &exit->state, changes);
+}
+
+// Returns whether it must be done again.
+static bool rehearse(Exec *exec, const IrStmt *loop, Induction *induction) {
+    const State before = state_fork(exec);
+    const Frame frame = *exec->frame;
+    exec->frame->breaks = exec->frame->returns = exec->frame->gotos = NULL;
+    induction->first_term = sym_term_count(exec->sym) + 1;
+    stand_in(exec, induction->carried);
+    const State head = state_fork(exec);
+    induction->enters = loop->expr ? eval_condition(exec, loop->expr) : sym_const(exec->sym, 1);
+    assume(exec, induction->enters);
+    const Path *entered = exec->state.path;
+    run_iteration(exec, loop);
+    induction->stays = path_since(exec->sym, exec->state.path, path_common(exec->state.path, entered));
+    induction->has_breaks = exec->frame->breaks != NULL;
+    induction->returns = exec->frame->returns;
+    induction->gotos = exec->frame->gotos;
+    g_array_set_size(induction->left_with, 0);
+    exit_changes(&head, exec->frame->breaks, induction->left_with);
+    exit_changes(&head, exec->frame->returns, induction->left_with);
+    exit_changes(&head, exec->frame->gotos, induction->left_with);
+    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(Change));
+    if (!is_dead(exec))
+        memory_changes(&head, &exec->state, changes);
+    bool again = read_next(exec, induction->carried);
+    *exec->frame = frame;
+    exec->state = before;
+    exec->epoch++;
+    for (guint i = 0; i < changes->len; i++)
+        again |= add_carried(exec, induction->carried, g_array_index(changes, Change, i));
+    return again;
+}
+
+static bool is_invariant(Exec *exec, const Induction *induction, const Term *term) {
+    const GPtrArray *vars = sym_vars(exec->sym, term);
+    for (guint i = 0; i < vars->len; i++) {
+        const Term *var = vars->pdata[i];
+        if (var->id >= induction->first_term && var->var->kind != VAR_INPUT)
+            return false;
+    }
+    return true;
+}
+
+static bool is_data(Exec *exec, const Induction *induction, const Term *term) {
+    const GPtrArray *vars = sym_vars(exec->sym, term);
+    guint unexplained = 0;
+    for (guint i = 0; i < vars->len; i++)
+        unexplained += term_is_var(vars->pdata[i], VAR_OPAQUE);
+    for (guint i = 0; i < induction->carried->len; i++) {
+        const Term *current = g_array_index(induction->carried, Carried, i).current;
+        unexplained -= current && sym_mentions(exec->sym, term, current);
+    }
+    return unexplained > 0;
+}
+
+static void classify(Exec *exec, const Induction *induction, Carried *carried, GHashTable *unchanged) {
+    Sym *sym = exec->sym;
+    const Term *next = term_unwrapped(sym_substitute(sym, carried->next, unchanged));
+    carried->is_data = is_data(exec, induction, carried->next);
+    const Term *step = sym_replace(sym, next, carried->current, sym_const(sym, 0));
+    // Stepping an unsigned variable down wraps, but means the negative step.
+    if (step->op == SYM_WRAP || term_is_const(step))
+        step = sym_wrap(sym, step, (int)CLAMP(carried->cell.type->size, 1, 8) * 8, true);
+    if (carried->cell.type->kind != IR_TYPE_BOOL && is_invariant(exec, induction, step) &&
+        sym_same(sym, next, sym_add(sym, carried->current, step))) {
+        carried->kind = CARRY_AFFINE;
+        carried->step = step;
+        return;
+    }
+    const Wide factor = next->b && term_is_const(next->b) && next->a == carried->current ? next->b->value : 0;
+    const bool divides = next->op == SYM_DIV || next->op == SYM_FLOOR_DIV;
+    if (factor > 1 && (factor & (factor - 1)) == 0 && (divides || next->op == SYM_MUL)) {
+        carried->kind = divides ? CARRY_HALVING : CARRY_DOUBLING;
+        carried->step = sym_const(sym, wide_bit_length(factor) - 1);
+    }
+}
+
+static void classify_all(Exec *exec, Induction *induction) {
+    g_autoptr(GHashTable) unchanged = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < induction->carried->len; i++) {
+        Carried *carried = &g_array_index(induction->carried, Carried, i);
+        if (carried->kind != CARRY_LOST && carried->next == carried->current) {
+            carried->kind = CARRY_AFFINE;
+            carried->step = sym_const(exec->sym, 0);
+            g_hash_table_insert(unchanged, (gpointer)carried->current, (gpointer)carried->start->term);
+        }
+    }
+    for (guint i = 0; i < induction->carried->len; i++)
+        if (g_array_index(induction->carried, Carried, i).kind == CARRY_IRREGULAR)
+            classify(exec, induction, &g_array_index(induction->carried, Carried, i), unchanged);
+}
+
+static const Term *carried_at(Exec *exec, const Carried *carried, const Term *k) {
+    Sym *sym = exec->sym;
+    const Term *start = carried->start->term, *term;
+    if (term_equals(k, 0))
+        return start;
+    if (carried->kind == CARRY_IRREGULAR) {
+        const Term *source =
+            value_source(exec, value_int(exec, sym_add(sym, k, sym_add(sym, start, carried->next))), NULL);
+        // What the program works out by itself is unknown here, but not free to be anything.
+        if (!source && !carried->is_data && !(k->flags & TERM_HAS_OPAQUE))
+            source = sym_const(sym, 0);
+        const Term *later = opaque_term(exec, interval_join(start->range, carried->next->range), source);
+        return k->flags & TERM_IS_OPAQUE ? later : sym_ite(sym, sym_is(sym, k, 0), start, later);
+    }
+    const Term *moved = sym_mul(sym, k, carried->step);
+    if (carried->kind == CARRY_HALVING)
+        return sym_binary(sym, term_unwrapped(carried->next)->op == SYM_DIV ? SYM_DIV : SYM_FLOOR_DIV, start,
+                          sym_pow2(sym, moved));
+    term = carried->kind == CARRY_AFFINE ? sym_add(sym, start, moved)
+                                         : sym_mul(sym, start, sym_pow2(sym, moved));
+    if (carried->start->kind == VALUE_POINTER)
+        return term;
+    term = sym_wrap(sym, term, (int)CLAMP(carried->cell.type->size, 1, 8) * 8, carried->cell.type->is_signed);
+    gpointer origin = g_hash_table_lookup(exec->trace->wraps, carried->next);
+    if (origin && term->op == SYM_WRAP)
+        g_hash_table_insert(exec->trace->wraps, (gpointer)term, origin);
+    return term;
+}
+
+const Term *induction_at(Exec *exec, const Induction *induction, const Term *term, const Term *k) {
+    if (term_is_const(term))
+        return term;
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < induction->carried->len; i++) {
+        const Carried *carried = &g_array_index(induction->carried, Carried, i);
+        if (carried->kind != CARRY_LOST && sym_mentions(exec->sym, term, carried->current))
+            g_hash_table_insert(values, (gpointer)carried->current, (gpointer)carried_at(exec, carried, k));
+    }
+    return sym_substitute(exec->sym, term, values);
+}
+
+void induction_enter(Exec *exec, const Induction *induction, const Term *k) {
+    for (guint i = 0; i < induction->carried->len; i++) {
+        const Carried *carried = &g_array_index(induction->carried, Carried, i);
+        if (carried->kind == CARRY_LOST)
+            forget_change(exec, &carried->cell, k);
+        else if (!carried->step || !term_equals(carried->step, 0))
+            write_carried(exec, carried, carried_at(exec, carried, k));
+    }
+}
+
+static bool has_only(Exec *exec, const Induction *induction, const Term *term, bool affine) {
+    for (guint i = 0; i < induction->carried->len; i++) {
+        const Carried *carried = &g_array_index(induction->carried, Carried, i);
+        const bool is_geometric = carried->kind == CARRY_HALVING || carried->kind == CARRY_DOUBLING;
+        if (carried->kind != CARRY_LOST && !(affine ? carried->kind == CARRY_AFFINE : is_geometric) &&
+            sym_mentions(exec->sym, term, carried->current))
+            return false;
+    }
+    return true;
+}
+
+// Where a comparison holds while `room - k * pace >= 0`, finds those two.
+static bool linear_room(Exec *exec, const Induction *induction, const Term *condition, const Term **room,
+                        const Term **pace) {
+    Sym *sym = exec->sym;
+    const bool is_negated = condition->op == SYM_NOT;
+    const Term *comparison = is_negated ? condition->a : condition;
+    if ((comparison->op != SYM_LE && !(comparison->op == SYM_EQ && is_negated)) ||
+        !has_only(exec, induction, comparison, true))
+        return false;
+    const Term *k = opaque_term(exec, (Interval){0, INT32_MAX}, NULL);
+    const Term *gap =
+        is_negated ? sym_sub(sym, comparison->a, comparison->b) : sym_sub(sym, comparison->b, comparison->a);
+    *room = induction_at(exec, induction, gap, sym_const(sym, 0));
+    *pace = sym_expand(
+        sym, sym_replace(sym, sym_expand(sym, sym_sub(sym, *room, induction_at(exec, induction, gap, k))), k,
+                         sym_const(sym, 1)));
+    if (!is_invariant(exec, induction, *room) ||
+        !sym_same(sym, induction_at(exec, induction, gap, k), sym_sub(sym, *room, sym_mul(sym, k, *pace))))
+        return false;
+    if (comparison->op == SYM_EQ) {
+        // `i != end` ends the loop only if the steps land on it.
+        if (!term_is_const(*pace) || !(*pace)->value ||
+            !sym_same(sym, sym_mul(sym, sym_binary(sym, SYM_DIV, sym_expand(sym, *room), *pace), *pace),
+                      *room))
+            return false;
+        *room = sym_times(sym, *room, (*pace)->value < 0 ? -1 : 1);
+        *pace = sym_const(sym, wide_abs((*pace)->value));
+    }
+    *room = sym_plus(sym, *room, -is_negated);
+    return true;
+}
+
+// Takes one condition that every iteration must pass into `last`. Returns whether that is all it does.
+static bool measure(Exec *exec, Induction *induction, const Term *condition) {
+    Sym *sym = exec->sym;
+    if (condition->op == SYM_AND) {
+        const bool first = measure(exec, induction, condition->a);
+        return measure(exec, induction, condition->b) && first;
+    }
+    const Term *room, *pace;
+    if (is_invariant(exec, induction, condition))
+        return term_is_const(condition);
+    if (!linear_room(exec, induction, condition, &room, &pace)) {
+        const Term *comparison = condition->op == SYM_NOT ? condition->a : condition;
+        const bool is_data =
+            has_only(exec, induction, condition, true) && has_only(exec, induction, condition, false);
+        induction->is_convex &=
+            is_data || (comparison->op != SYM_OR && has_only(exec, induction, condition, false));
+        return false;
+    }
+    if (pace->range.hi <= 0)
+        return false;
+    const Term *stride = sym_binary(sym, SYM_MAX, pace, sym_const(sym, 1));
+    const bool advances =
+        stride == pace || sym_impossible(sym, exec->state.path, NULL, sym_le(sym, pace, sym_const(sym, 0)));
+    const Term *last = sym_binary(sym, SYM_FLOOR_DIV, room, advances ? pace : stride);
+    induction->last = induction->last ? sym_binary(sym, SYM_MIN, induction->last, last) : last;
+    return advances;
+}
+
+static void recall_changes(Exec *exec, const IrStmt *loop, GArray *carried) {
+    const GArray *known = g_hash_table_lookup(exec->loop_changes, loop);
+    for (guint i = 0; known && i < known->len; i++) {
+        KnownChange change = g_array_index(known, KnownChange, i);
+        const Binding *binding = exec->frame->bindings;
+        while (binding && binding->var != change.var)
+            binding = binding->outer;
+        if (binding && binding->place->kind == VALUE_POINTER && binding->place->object &&
+            binding->place->object->var == change.var) {
+            change.cell.object = binding->place->object;
+            add_carried(exec, carried, change.cell);
+        }
+    }
+}
+
+static GArray *new_array(Exec *exec, guint element_size) {
+    return arena_own(exec->arena, g_array_new(false, false, element_size), (GDestroyNotify)g_array_unref);
+}
+
+static void remember_changes(Exec *exec, const IrStmt *loop, const GArray *carried) {
+    if (g_hash_table_contains(exec->loop_changes, loop))
+        return;
+    GArray *known = new_array(exec, sizeof(KnownChange));
+    for (guint i = 0; i < carried->len; i++) {
+        const Change *cell = &g_array_index(carried, Carried, i).cell;
+        g_array_append_vals(known, &(KnownChange){cell->object->var, *cell}, cell->object->var != NULL);
+    }
+    g_hash_table_insert(exec->loop_changes, (gpointer)loop, known);
+}
+
+Induction induction_of(Exec *exec, const IrStmt *loop) {
+    Sym *sym = exec->sym;
+    Induction induction = {.carried = new_array(exec, sizeof(Carried)),
+                           .left_with = new_array(exec, sizeof(Change)),
+                           .is_convex = true};
+    recall_changes(exec, loop, induction.carried);
+    exec->rehearsals++;
+    int done = 1;
+    while (rehearse(exec, loop, &induction) && !is_exhausted(exec)) {
+        // Memory that keeps changing in new places is given up whole.
+        for (guint i = 0; done >= MAX_REHEARSALS && i < induction.carried->len; i++)
+            if (!g_array_index(induction.carried, Carried, i).current)
+                g_array_index(induction.carried, Carried, i) =
+                    (Carried){.cell.object = g_array_index(induction.carried, Carried, i).cell.object,
+                              .kind = CARRY_LOST};
+        done++;
+    }
+    exec->rehearsals--;
+    if (is_exhausted(exec)) {
+        end_path(exec);
+        return induction;
+    }
+    remember_changes(exec, loop, induction.carried);
+    classify_all(exec, &induction);
+    if (measure(exec, &induction, induction.enters) && induction.last)
+        induction.trips = sym_binary(sym, SYM_MAX, sym_plus(sym, induction.last, 1), sym_const(sym, 0));
+    // An iteration that leaves part-way has still begun, so the body's conditions set no last one.
+    const Term *last = induction.last;
+    measure(exec, &induction, induction.stays);
+    induction.last = last;
+    return induction;
+}
+
+const Term *induction_standstill(Exec *exec, const Induction *induction) {
+    Sym *sym = exec->sym;
+    const Term *repeats = sym_and(sym, induction->enters, induction->stays);
+    if (term_is_const(repeats))
+        return NULL;
+    for (const Term *known = NULL; known != repeats;) {
+        known = repeats;
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        g_autoptr(GPtrArray) parts = g_ptr_array_new();
+        term_collect(known, seen, parts);
+        for (guint i = 0; i < induction->carried->len; i++) {
+            const Carried *carried = &g_array_index(induction->carried, Carried, i);
+            if (carried->kind == CARRY_LOST || !g_hash_table_contains(seen, carried->current))
+                continue;
+            const Term *is_still = carried->kind == CARRY_AFFINE
+                                       ? sym_is(sym, carried->step, 0)
+                                       : sym_eq(sym, carried->next, carried->current);
+            if (term_equals(is_still, 0))
+                return NULL;
+            if (!term_is_const(is_still) && !g_hash_table_contains(seen, is_still))
+                repeats = sym_and(sym, repeats, is_still);
+        }
+        if (repeats->depth > known->depth + 64 || parts->len > 2000)
+            return NULL;
+    }
+    repeats = induction_at(exec, induction, repeats, sym_const(sym, 0));
+    return repeats->flags & TERM_HAS_OPAQUE ? NULL : repeats;
+}

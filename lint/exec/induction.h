@@ -1,0 +1,48 @@
+// What one iteration of a loop does to the variables that it carries, in closed form where there is one.
+#pragma once
+
+#include "lint/exec/exec.h"
+
+typedef enum {
+    CARRY_AFFINE,    // start + k * step
+    CARRY_DOUBLING,  // start << k * step
+    CARRY_HALVING,   // start >> k * step
+    CARRY_IRREGULAR, // an integer, or an offset into one object, with no closed form
+    CARRY_LOST,      // anything else
+} CarryKind;
+
+typedef struct {
+    Change cell;
+    CarryKind kind;
+    const Value *start;
+    const Term *current; // stands for its value at the head of an iteration
+    const Term *next;    // its value at the head of the following one
+    const Term *step;
+    bool is_data; // its next value takes in something opaque
+} Carried;
+
+typedef struct {
+    GArray *carried;    // Carried
+    GArray *left_with;  // Change: what changes only on the way out
+    const Term *enters; // the loop's condition, over `current` values
+    const Term *stays;  // the body comes round again, likewise
+    int first_term;     // variables from this id on differ between iterations
+    bool has_breaks;
+    const Exit *returns, *gotos;
+    const Term *last;  // the number of the last iteration that the condition allows, or NULL
+    const Term *trips; // how many iterations the condition allows, where that is certain; or NULL
+    bool is_convex;    // where it goes on at two iterations, it does so between them
+} Induction;
+
+// Rehearses the loop from the current state, which it leaves as it was.
+Induction induction_of(Exec *exec, const IrStmt *loop);
+// `term` at the head of iteration `k`.
+const Term *induction_at(Exec *exec, const Induction *induction, const Term *term, const Term *k);
+// Sets the carried variables as they are at the head of iteration `k`.
+void induction_enter(Exec *exec, const Induction *induction, const Term *k);
+// The condition under which the first iteration ends as it began, or NULL if it cannot.
+const Term *induction_standstill(Exec *exec, const Induction *induction);
+void forget_change(Exec *exec, const Change *change, const Term *source);
+
+// Runs the body and the step once; breaks gather in the frame.
+void run_iteration(Exec *exec, const IrStmt *loop);

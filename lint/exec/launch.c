@@ -1,0 +1,209 @@
+// A launch: its configuration is noted, and its kernel run.
+#include "lint/exec/exec.h"
+#include "lint/ir/walk.h"
+
+#include <string.h>
+
+// For each launch in the source and each kernel: how often its body is run, and its shape recorded.
+enum { MAX_BODIES = 48, MAX_SHAPES = 512 };
+
+static void read_shape(Exec *exec, const Value *shape, const Value *axes[AXES]) {
+    const Interval range = interval_of_type(32, false);
+    for (int axis = 0; axis < AXES; axis++) {
+        axes[axis] = shape->kind != VALUE_INT ? NULL : axis ? value_const(exec, 1) : shape;
+        for (int i = 0; shape->kind == VALUE_AGGREGATE && i < shape->cell_count; i++)
+            if (shape->cells[i].offset == axis * int_type.size && shape->cells[i].value->kind == VALUE_INT)
+                axes[axis] = shape->cells[i].value;
+        if (!axes[axis])
+            axes[axis] = value_int(exec, opaque_term(exec, range, NULL));
+        else if (!interval_within(axes[axis]->term->range, range))
+            axes[axis] = value_derived(exec, sym_wrap(exec->sym, axes[axis]->term, 32, false), STEP_CONVERT,
+                                       axes[axis], NULL);
+    }
+}
+
+static const IrFunction *device_definition(const Exec *exec, const IrFunction *kernel) {
+    const GPtrArray *functions = exec->trace->device_unit->functions;
+    for (guint i = 0; exec->has_two_parses && kernel->symbol && i < functions->len; i++) {
+        const IrFunction *function = functions->pdata[i];
+        if (function->symbol && strcmp(function->symbol, kernel->symbol) == 0)
+            return function;
+    }
+    return kernel;
+}
+
+typedef struct {
+    const IrFunction *kernel;
+    bool is_named;
+} Mention;
+
+static void note_mention(void *data, const IrExpr *expr) {
+    Mention *mention = data;
+    mention->is_named |= expr->kind == IR_EXPR_FUNCTION && expr->function == mention->kernel;
+}
+
+static IrRange naming_call(const Exec *exec, const IrExpr *expr, const IrFunction *kernel) {
+    Mention mention = {kernel, expr->kind == IR_EXPR_LAUNCH && expr->function};
+    for (const Frame *frame = exec->frame; frame && frame->call && !mention.is_named; frame = frame->caller) {
+        ir_walk_expr(&(IrVisitor){note_mention, NULL, &mention}, frame->call);
+        if (mention.is_named)
+            return frame->call->range;
+    }
+    return (IrRange){0};
+}
+
+static void read_arguments(Exec *exec, const LaunchRequest *request, Launch *launch) {
+    const IrFunction *kernel = launch->kernel;
+    const Value **args = ARENA_ARRAY(exec->arena, const Value *, kernel->param_count);
+    const IrType pointer = {.kind = IR_TYPE_POINTER, .size = size_type.size};
+    for (int i = 0; i < kernel->param_count; i++) {
+        const IrType *type = kernel->params[i]->type;
+        if (request->arg_pointers) {
+            const Value *slot = value_at(exec, request->arg_pointers, i * pointer.size);
+            args[i] = load(exec, load(exec, slot, arena_copy(exec->arena, &pointer, sizeof pointer), NULL),
+                           type, NULL);
+        } else {
+            args[i] = i < request->arg_count ? value_convert(exec, request->args[i], type, NULL)
+                                             : value_opaque(exec, type, NULL);
+        }
+    }
+    launch->args = args;
+    launch->arg_count = kernel->param_count;
+}
+
+static bool repeats(const Launch *launch, const Launch *earlier) {
+    bool is_same = earlier->entry == launch->entry && earlier->dynamic_shared == launch->dynamic_shared &&
+                   earlier->opt_in == launch->opt_in && earlier->caller.offset == launch->caller.offset &&
+                   path_common(earlier->path, launch->path) == earlier->path;
+    for (int axis = 0; axis < AXES && is_same; axis++)
+        is_same = earlier->grid[axis]->term == launch->grid[axis]->term &&
+                  earlier->block[axis]->term == launch->block[axis]->term &&
+                  earlier->cluster[axis] == launch->cluster[axis];
+    for (int i = 0; i < launch->arg_count && is_same; i++)
+        is_same = launch->args[i]->kind == VALUE_REAL || value_same(earlier->args[i], launch->args[i]);
+    return is_same;
+}
+
+// How many launches of this kernel came from here before; -1 if one of them was the same as this.
+static int earlier_instances(const Exec *exec, const Launch *launch) {
+    const GPtrArray *earlier = g_hash_table_lookup(exec->instances, launch->expr);
+    int count = 0;
+    for (guint i = 0; earlier && i < earlier->len; i++) {
+        const Launch *other = earlier->pdata[i];
+        if (other->kernel == launch->kernel && repeats(launch, other))
+            return -1;
+        count += other->kernel == launch->kernel;
+    }
+    return count;
+}
+
+static bool is_damaged(Exec *exec, const Launch *launch) {
+    const Term *all = launch->dynamic_shared;
+    for (int axis = 0; axis < AXES && g_hash_table_size(exec->damaged); axis++)
+        all =
+            sym_add(exec->sym, all, sym_add(exec->sym, launch->grid[axis]->term, launch->block[axis]->term));
+    const GPtrArray *vars = sym_vars(exec->sym, all);
+    for (guint i = 0; i < vars->len; i++)
+        if (g_hash_table_contains(exec->damaged, vars->pdata[i]))
+            return true;
+    return false;
+}
+
+static const char *obstacle(const Exec *exec, const Launch *launch, int earlier) {
+    const IrExpr *expr = launch->expr;
+    if (!launch->kernel)
+        return expr->kind == IR_EXPR_LAUNCH && expr->text ? expr->text : "the kernel is not known here";
+    if (!launch->kernel->body)
+        return "the kernel's body is in another file";
+    for (const Frame *frame = exec->frame; frame; frame = frame->caller)
+        if (frame->function == launch->kernel && exec->launch && frame->caller && exec->launch->expr == expr)
+            return "the kernel launches itself";
+    return earlier >= MAX_BODIES ? "it is reached with too many different arguments" : NULL;
+}
+
+static void record(Exec *exec, const LaunchRequest *request, const IrFunction *kernel, const Path *path) {
+    const IrExpr *expr = request->expr;
+    Launch draft = {.range = expr->site ? expr->site->range : expr->range,
+                    .expr = expr,
+                    .name = kernel       ? kernel->display
+                            : expr->site ? expr->site->kernel
+                                         : ir_text(exec->arena, expr->args[0]->range),
+                    .entry = exec->entry,
+                    .dynamic_shared = request->shared ? value_term(exec, request->shared, &size_type)
+                                                      : sym_const(exec->sym, 0),
+                    .is_cooperative = request->is_cooperative,
+                    .is_error_checked = expr->kind != IR_EXPR_LAUNCH,
+                    .path = path};
+    read_shape(exec, request->grid, draft.grid);
+    read_shape(exec, request->block, draft.block);
+    const Value *cluster[AXES];
+    if (request->cluster)
+        read_shape(exec, request->cluster, cluster);
+    for (int axis = 0; axis < AXES && (request->cluster || (kernel && kernel->cluster[0])); axis++)
+        draft.cluster[axis] =
+            request->cluster ? cluster[axis]->term : sym_const(exec->sym, MAX(kernel->cluster[axis], 1));
+    if (kernel) {
+        draft.kernel = device_definition(exec, kernel);
+        draft.caller = naming_call(exec, expr, kernel);
+        read_arguments(exec, request, &draft);
+        read_kernel_attributes(exec, kernel, &draft);
+    }
+    const int earlier = earlier_instances(exec, &draft);
+    if (earlier < 0 || earlier >= MAX_SHAPES)
+        return;
+    Launch *launch = arena_copy(exec->arena, &draft, sizeof draft);
+    launch->name = launch->name ? launch->name : "kernel";
+    launch->accesses = arena_list(exec->arena);
+    launch->standstills = arena_list(exec->arena);
+    if (!g_hash_table_contains(exec->instances, expr))
+        g_hash_table_insert(exec->instances, (gpointer)expr, arena_list(exec->arena));
+    g_ptr_array_add(g_hash_table_lookup(exec->instances, expr), launch);
+    g_ptr_array_add(exec->trace->launches, launch);
+    launch->shortfall = obstacle(exec, launch, earlier);
+    if (!launch->shortfall)
+        run_kernel(exec, launch);
+    if (!launch->shortfall && is_damaged(exec, launch))
+        launch->shortfall = "its configuration depends on code that could not be parsed";
+    for (int i = 0; i < request->arg_count && launch->shortfall; i++)
+        let_escape(exec, request->args[i], false);
+}
+
+static void record_each(Exec *exec, const LaunchRequest *request, const Value *kernel, const Path *path) {
+    Sym *sym = exec->sym;
+    if (path_is_false(path) || (kernel->kind == VALUE_POINTER && !kernel->object))
+        return;
+    if (kernel->kind == VALUE_CHOICE) {
+        record_each(exec, request, kernel->left, path_and(sym, path, kernel->term));
+        record_each(exec, request, kernel->right, path_and(sym, path, sym_not(sym, kernel->term)));
+        return;
+    }
+    g_hash_table_add(exec->reached, (gpointer)request->expr);
+    record(exec, request, kernel->kind == VALUE_FUNCTION ? kernel->function : NULL, path);
+}
+
+void run_launch(Exec *exec, const LaunchRequest *request) {
+    if (!exec->rehearsals)
+        record_each(exec, request, request->kernel, exec->state.path);
+    // With managed memory, the host sees what the kernel wrote.
+    for (int i = 0; i < request->arg_count; i++)
+        if (request->args[i]->kind == VALUE_POINTER && request->args[i]->object &&
+            request->args[i]->object->fill != FILL_INPUT)
+            overwrite(exec, request->args[i]);
+}
+
+void run_launch_expr(Exec *exec, const IrExpr *expr) {
+    const IrExpr *shared = expr->config[IR_CONFIG_SHARED];
+    LaunchRequest request = {.expr = expr, .arg_count = expr->arg_count};
+    request.kernel = expr->function
+                         ? value_new(exec, (Value){.kind = VALUE_FUNCTION, .function = expr->function})
+                     : expr->b ? eval(exec, expr->b)
+                               : value_unknown();
+    request.grid = eval(exec, expr->config[IR_CONFIG_GRID]);
+    request.block = eval(exec, expr->config[IR_CONFIG_BLOCK]);
+    request.shared = shared ? eval(exec, shared) : NULL;
+    const Value **args = ARENA_ARRAY(exec->arena, const Value *, expr->arg_count);
+    for (int i = 0; i < expr->arg_count; i++)
+        args[i] = eval(exec, expr->args[i]);
+    request.args = args;
+    run_launch(exec, &request);
+}

@@ -1,0 +1,187 @@
+// Loops. A short one with a constant condition is unrolled. Any other runs once, for a symbolic iteration.
+#include "lint/exec/induction.h"
+
+enum {
+    ALWAYS_UNROLLED = 2,
+    HOST_UNROLLED = 16,
+    MOST_UNROLLED = 40,
+    UNROLLED_IN_ALL = 160, // with the enclosing loops
+    WITNESSED_TRIPS = 2,   // iterations that can be checked one by one
+    MOST_SHIFTS = 62,
+};
+
+void run_iteration(Exec *exec, const IrStmt *loop) {
+    Exit *outer = exec->frame->continues;
+    exec->frame->continues = NULL;
+    run_stmt(exec, loop->body);
+    rejoin(exec, exec->frame->continues, NULL);
+    exec->frame->continues = outer;
+    if (loop->step)
+        eval(exec, loop->step);
+}
+
+static const Term *condition_of(Exec *exec, const IrStmt *loop) {
+    return loop->expr ? eval_condition(exec, loop->expr) : sym_const(exec->sym, 1);
+}
+
+static const Term *peek_condition(Exec *exec, const IrStmt *loop) {
+    const State before = state_fork(exec);
+    exec->rehearsals++;
+    const Term *condition = condition_of(exec, loop);
+    exec->rehearsals--;
+    exec->state = before;
+    exec->epoch++;
+    return condition;
+}
+
+// Whether the closed forms miss something that unrolling would find.
+static bool gains_by_unrolling(const Induction *induction) {
+    for (guint i = 0; i < induction->carried->len; i++) {
+        const Carried *carried = &g_array_index(induction->carried, Carried, i);
+        const Object *object = carried->cell.object;
+        const IrType *type = carried->cell.type;
+        if (carried->kind == CARRY_LOST && type && type->kind == IR_TYPE_POINTER)
+            return true;
+        if (carried->kind != CARRY_LOST && carried->kind != CARRY_AFFINE && object->space == SPACE_LOCAL &&
+            !carried->is_data)
+            return true;
+    }
+    return false;
+}
+
+// How many iterations to unroll, at most, of a loop whose condition is true now.
+static int unrolling(Exec *exec, const Induction *induction) {
+    const int room = MIN(UNROLLED_IN_ALL / exec->unrolled, MOST_UNROLLED);
+    if (!induction->trips || !term_is_const(induction->trips)) {
+        const bool is_counted = !term_is_const(induction->enters) && !induction->last;
+        return is_counted && room >= HOST_UNROLLED / 2 && gains_by_unrolling(induction) ? MOST_UNROLLED : 0;
+    }
+    const Wide trips = induction->trips->value;
+    const bool is_worth_it = trips <= ALWAYS_UNROLLED ||
+                             (!exec->launch && !exec->rehearsals && trips <= HOST_UNROLLED) ||
+                             gains_by_unrolling(induction);
+    return trips == 1 || (trips <= room && is_worth_it) ? (int)trips : 0;
+}
+
+static const Term *new_iteration(Exec *exec, const Induction *induction) {
+    Wide most = induction->last ? CLAMP(induction->last->range.hi, 0, (Wide)1 << 48) : INT32_MAX;
+    for (guint i = 0; i < induction->carried->len && !induction->last; i++) {
+        const Carried *carried = &g_array_index(induction->carried, Carried, i);
+        if ((carried->kind == CARRY_HALVING || carried->kind == CARRY_DOUBLING) &&
+            sym_mentions(exec->sym, induction->enters, carried->current))
+            most = MIN(most, MIN(carried->cell.type->size * 8 - 2, MOST_SHIFTS) / carried->step->value);
+    }
+    return sym_var(exec->sym, (SymVar){.kind = VAR_INDEX, .last = induction->last}, (Interval){0, most});
+}
+
+// A witness in iteration k must have come through all the earlier ones.
+static const Term *came_through(Exec *exec, const Induction *induction, const Term *k) {
+    Sym *sym = exec->sym;
+    const Term *goes_on = sym_and(sym, induction->enters, induction->stays);
+    const Term *earlier = induction_at(exec, induction, goes_on, sym_const(sym, 0));
+    if (!induction->is_convex || !term_is_const(induction->stays))
+        earlier = sym_and(sym, earlier,
+                          induction_at(exec, induction, goes_on,
+                                       sym_binary(sym, SYM_MAX, sym_plus(sym, k, -1), sym_const(sym, 0))));
+    if (!induction->is_convex)
+        earlier = sym_and(sym, earlier, sym_not(sym, sym_above(sym, k, WITNESSED_TRIPS)));
+    return sym_make(sym, SYM_HINT, sym_or(sym, sym_is(sym, k, 0), earlier), NULL, NULL, 0);
+}
+
+// Exits from some iteration become exits after the loop, under a condition that is not known.
+static void take_exits(Exec *exec, Exit **exits, const Exit *taken, const Term *source) {
+    for (const Exit *exit = taken; exit; exit = exit->earlier) {
+        const Value *value = exit->value;
+        if (value && !(value->kind == VALUE_INT && term_is_const(value->term)))
+            value = value_opaque(exec, exec->frame->function->result, source);
+        const Term *has_left = opaque_condition(exec, source);
+        const State staying = state_fork(exec);
+        assume(exec, has_left);
+        leave(exec, exits, value, exit->label);
+        exec->state = staying;
+        assume(exec, sym_not(exec->sym, has_left));
+    }
+}
+
+static void leave_loop(Exec *exec, const IrStmt *loop, const Induction *induction, const Term *source) {
+    const bool is_counted = induction->trips && !induction->has_breaks;
+    const Term *entered = induction_at(exec, induction, induction->enters, sym_const(exec->sym, 0));
+    const Term *count = is_counted ? induction->trips
+                                   : opaque_term(exec, (Interval){0, INT32_MAX},
+                                                 value_source(exec, value_int(exec, entered), source));
+    induction_enter(exec, induction, count);
+    exec->rehearsals++;
+    condition_of(exec, loop);
+    exec->rehearsals--;
+    for (guint i = 0; i < induction->left_with->len; i++)
+        forget_change(exec, &g_array_index(induction->left_with, Change, i), count);
+}
+
+static void run_symbolically(Exec *exec, const IrStmt *loop, const Induction *induction) {
+    Frame *frame = exec->frame;
+    const State head = state_fork(exec);
+    const Frame outer = *frame;
+    const Term *repeats = exec->launch && !exec->rehearsals ? induction_standstill(exec, induction) : NULL;
+    if (repeats)
+        g_ptr_array_add(exec->launch->standstills,
+                        arena_copy(exec->arena, &(Standstill){loop, head.path, repeats}, sizeof(Standstill)));
+    const Term *k = new_iteration(exec, induction);
+    if (!exec->rehearsals) {
+        induction_enter(exec, induction, k);
+        assume(exec, came_through(exec, induction, k));
+        if (induction->trips)
+            assume(exec, sym_le(exec->sym, k, induction->last));
+        assume(exec, condition_of(exec, loop));
+        run_iteration(exec, loop);
+    }
+    *frame = outer;
+    exec->state = head;
+    exec->epoch++;
+    const Term *source =
+        value_source(exec, value_int(exec, induction_at(exec, induction, induction->stays, k)), NULL);
+    leave_loop(exec, loop, induction, source);
+    take_exits(exec, &frame->returns, induction->returns, source);
+    take_exits(exec, &frame->gotos, induction->gotos, source);
+    if (!induction->has_breaks && term_equals(induction->enters, 1))
+        end_path(exec);
+    else if (!induction->has_breaks && source)
+        assume(exec, opaque_condition(exec, source));
+}
+
+// Returns whether the loop ended.
+static bool unroll(Exec *exec, const IrStmt *loop, int most) {
+    const int outer = exec->unrolled;
+    exec->unrolled *= MIN(most, HOST_UNROLLED / 2);
+    const Term *condition = NULL;
+    for (int done = 0;
+         !is_dead(exec) && term_equals(condition = peek_condition(exec, loop), 1) && done < most; done++) {
+        condition_of(exec, loop);
+        run_iteration(exec, loop);
+    }
+    exec->unrolled = outer;
+    if (!is_dead(exec) && !term_equals(condition, 0))
+        return false;
+    condition_of(exec, loop);
+    return true;
+}
+
+void run_loop(Exec *exec, const IrStmt *loop) {
+    Exit *outer = exec->frame->breaks;
+    exec->frame->breaks = NULL;
+    if (loop->tests_last)
+        run_iteration(exec, loop);
+    const Term *first = is_dead(exec) ? NULL : peek_condition(exec, loop);
+    if (first && term_equals(first, 0)) {
+        condition_of(exec, loop);
+    } else if (first) {
+        Induction induction = induction_of(exec, loop);
+        const int most = !is_dead(exec) && term_is_const(first) ? unrolling(exec, &induction) : 0;
+        const bool has_ended = most && unroll(exec, loop, most);
+        if (most && !has_ended)
+            induction = induction_of(exec, loop);
+        if (!has_ended && !is_dead(exec))
+            run_symbolically(exec, loop, &induction);
+    }
+    rejoin(exec, exec->frame->breaks, NULL);
+    exec->frame->breaks = outer;
+}

@@ -1,0 +1,89 @@
+// Finds the model of a library function by its name.
+#include "lint/exec/model.h"
+
+#include <string.h>
+
+static const struct {
+    const char *family, *classes;
+} families[] = {
+    {"vector", "std::vector thrust::detail::vector_base thrust::device_vector thrust::host_vector"},
+    {"pointer", "thrust::device_ptr thrust::pointer thrust::device_reference thrust::reference "
+                "thrust::iterator_adaptor thrust::detail::normal_iterator std::unique_ptr std::shared_ptr "
+                "std::__shared_ptr std::__shared_ptr_access"},
+    {"function", "std::function"},
+    {"istream", "std::basic_istream"},
+    {"tensor", "at::Tensor at::TensorBase"},
+    {"sizes", "c10::ArrayRef c10::HeaderOnlyArrayRef"},
+    {"view",
+     "at::GenericPackedTensorAccessor~ at::TensorAccessor~ at::PackedTensorAccessor~ "
+     "torch::headeronly::detail::GenericPackedTensorAccessor~ torch::headeronly::detail::TensorAccessor~"},
+    {"block", "cooperative_groups::thread_block"},
+    {"grid", "cooperative_groups::grid_group"},
+    {"group", "cooperative_groups::~"},
+};
+
+static bool is_listed(const char *names, const char *name) {
+    for (const char *word = names; *word; word += strspn(word, " ")) {
+        const size_t length = strcspn(word, " ");
+        const bool is_prefix = word[length - 1] == '~';
+        if (strncmp(word, name, length - is_prefix) == 0 && (is_prefix || !name[length]))
+            return true;
+        word += length;
+    }
+    return false;
+}
+
+// NULL for a method of a class that has no models.
+static char *model_name(const IrFunction *function) {
+    const char *operator_word = strstr(function->name, "::operator");
+    const char *separator = operator_word ? operator_word : g_strrstr(function->name, "::");
+    if (!separator)
+        return g_strdup(function->name);
+    g_autofree char *scope = g_strndup(function->name, (gsize)(separator - function->name));
+    const char *name = function->is_constructor ? "new" : separator + strlen("::");
+    if (operator_word && operator_word[strlen("::operator")] == ' ')
+        name = "convert";
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        if (is_listed(families[i].classes, scope))
+            return g_strconcat(families[i].family, "::", name, NULL);
+    if (is_listed("at torch", scope))
+        return g_strconcat("at::", name, NULL);
+    const bool is_namespace =
+        is_listed("std std::__1 cuda cuda::std thrust cooperative_groups c10::cuda::compat at::cuda", scope);
+    return is_namespace && !function->owner ? g_strdup(name) : NULL;
+}
+
+static const Model *search_tables(const IrFunction *function) {
+    static const Model *const tables[] = {math_models,   host_models,      runtime_models, launch_models,
+                                          device_models, container_models, tensor_models};
+    // A function of the user's is what its body says, whatever its name.
+    const bool is_library =
+        function->is_system || (!function->body && g_str_has_prefix(function->name, "__builtin_"));
+    g_autofree char *name = is_library ? model_name(function) : NULL;
+    for (size_t i = 0; name && i < G_N_ELEMENTS(tables); i++)
+        for (const Model *model = tables[i]; model->names; model++)
+            if (is_listed(model->names, name))
+                return model;
+    return NULL;
+}
+
+const Model *model_of(GHashTable *cache, const IrFunction *function) {
+    gpointer model;
+    if (!g_hash_table_lookup_extended(cache, function, NULL, &model)) {
+        model = (gpointer)search_tables(function);
+        g_hash_table_insert(cache, (gpointer)function, model);
+    }
+    return model;
+}
+
+const Value *model_first_argument(Call *call) {
+    return call_value(call, 0);
+}
+
+const Value *model_handle(Call *call) {
+    return call->self ? load(call->exec, call->self, &handle_type, NULL) : NULL;
+}
+
+const Value *model_nothing(Call *call) {
+    return call_result(call);
+}

@@ -1,0 +1,34 @@
+// Models of library functions. Teaching the analysis one takes an entry in one of these tables.
+#pragma once
+
+#include "lint/exec/exec.h"
+
+enum {
+    MODEL_GIVES_PLACE = 1,
+    MODEL_LAUNCHES = 2,
+    MODEL_SETS_ATTRIBUTE = 4,
+};
+
+typedef struct {
+    // Names, separated by spaces, without namespaces. A method is `family::name`, after the families of
+    // classes in model.c, and a constructor `family::new`. A name that ends in `~` is a prefix.
+    const char *names;
+    const Value *(*run)(Call *call); // returns NULL to leave the call to its body
+    int variant;
+    unsigned traits;
+} Model;
+
+// Each ends with an entry that has no names.
+extern const Model math_models[], host_models[], runtime_models[], launch_models[], device_models[],
+    container_models[], tensor_models[];
+
+// `cache` maps functions to their models.
+const Model *model_of(GHashTable *cache, const IrFunction *function);
+// Models that serve several tables.
+const Value *model_first_argument(Call *call);
+const Value *model_handle(Call *call);
+const Value *model_nothing(Call *call);
+// A call's result with no effects: success for the CUDA runtime, else opaque.
+const Value *call_result(const Call *call);
+// Writes through the pointer or reference argument `index`.
+void call_output(const Call *call, int index, const Value *value);

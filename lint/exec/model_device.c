@@ -1,0 +1,123 @@
+// Device functions: loads, stores and atomics by intrinsic, and cooperative groups.
+#include "lint/exec/model.h"
+#include "lint/exec/shape.h"
+
+static const IrExpr *pointee_expr(const Call *call) {
+    const IrExpr *pointer = call->expr->args[0];
+    return pointer->kind == IR_EXPR_ADDRESS ? pointer->a : pointer;
+}
+
+static const Value *cached_load(Call *call) {
+    return load(call->exec, call->args[0], call->expr->type, pointee_expr(call));
+}
+
+static const Value *cached_store(Call *call) {
+    store(call->exec, call->args[0], call->expr->args[1]->type, call_value(call, 1), pointee_expr(call));
+    return value_unknown();
+}
+
+static const Value *atomic(Call *call) {
+    const IrType *pointer = call->count ? call->expr->args[0]->type : NULL;
+    if (!pointer || !pointer->element)
+        return NULL;
+    store(call->exec, call->args[0], pointer->element, value_unknown(), pointee_expr(call));
+    return call_result(call);
+}
+
+// A group's handle has these as its dimensions.
+enum { RANK, SIZE, META_RANK, META_SIZE, GROUP_FACTS };
+enum { OF_BLOCK = 1 << 4, OF_GRID = 1 << 5, FACT_MASK = OF_BLOCK - 1 };
+
+static const Term *flatten(Exec *exec, const char *index, const char *dimensions, const Term **count) {
+    Sym *sym = exec->sym;
+    const Term *flat = sym_const(sym, 0);
+    *count = sym_const(sym, 1);
+    for (int axis = 0; axis < AXES; axis++) {
+        flat = sym_add(sym, flat, sym_mul(sym, builtin_value(exec, index, axis)->term, *count));
+        *count = sym_mul(sym, *count, builtin_value(exec, dimensions, axis)->term);
+    }
+    return flat;
+}
+
+static void whole_group(Exec *exec, bool is_grid, const Term *facts[GROUP_FACTS]) {
+    Sym *sym = exec->sym;
+    facts[RANK] = flatten(exec, "threadIdx", "blockDim", &facts[SIZE]);
+    facts[META_RANK] = sym_const(sym, 0);
+    facts[META_SIZE] = sym_const(sym, 1);
+    if (is_grid) {
+        facts[META_RANK] = flatten(exec, "blockIdx", "gridDim", &facts[META_SIZE]);
+        facts[RANK] = sym_add(sym, sym_mul(sym, facts[META_RANK], facts[SIZE]), facts[RANK]);
+        facts[SIZE] = sym_mul(sym, facts[SIZE], facts[META_SIZE]);
+    }
+}
+
+static const Value *this_group(Call *call) {
+    const Term *facts[GROUP_FACTS];
+    whole_group(call->exec, call->variant == OF_GRID, facts);
+    return handle_with_dimensions(call->exec, facts, GROUP_FACTS, NULL);
+}
+
+static const Value *partition(Call *call) {
+    Sym *sym = call->exec->sym;
+    const Term *const *parent = handle_dimensions(call_value(call, 0), GROUP_FACTS);
+    const IrFunction *function = call->function;
+    const bool is_static = function->template_arg_count && function->template_args[0].has_value;
+    if (!parent || (!is_static && call->count < 2))
+        return NULL;
+    const Term *size = is_static ? sym_const(sym, function->template_args[0].value) : call_term(call, 1);
+    const Term *facts[GROUP_FACTS] = {
+        sym_binary(sym, SYM_REM, parent[RANK], size), size, sym_binary(sym, SYM_DIV, parent[RANK], size),
+        sym_binary(sym, SYM_DIV, sym_plus(sym, sym_add(sym, parent[SIZE], size), -1), size)};
+    return handle_with_dimensions(call->exec, facts, GROUP_FACTS, NULL);
+}
+
+static const Value *group_fact(Call *call) {
+    const Term *whole[GROUP_FACTS];
+    const Term *const *facts = whole;
+    if (call->variant & (OF_BLOCK | OF_GRID))
+        whole_group(call->exec, call->variant & OF_GRID, whole);
+    else
+        facts = call->self ? handle_dimensions(model_handle(call), GROUP_FACTS) : NULL;
+    return facts ? value_convert(call->exec, value_int(call->exec, facts[call->variant & FACT_MASK]),
+                                 call->expr->type, call->expr)
+                 : NULL;
+}
+
+static const Value *group_shape(Call *call) {
+    static const char *const builtins[] = {"threadIdx", "blockIdx", "blockDim", "gridDim"};
+    const IrType *type = call->expr->type;
+    Cell *cells = ARENA_ARRAY(call->exec->arena, Cell, AXES);
+    for (int axis = 0; axis < AXES && type->field_count == AXES; axis++)
+        cells[axis] = (Cell){type->fields[axis].offset, type->fields[axis].type,
+                             builtin_value(call->exec, builtins[call->variant], axis)};
+    return type->field_count == AXES
+               ? value_new(call->exec, (Value){.kind = VALUE_AGGREGATE, .cells = cells, .cell_count = AXES})
+               : NULL;
+}
+
+const Model device_models[] = {
+    {"__ldg __ldca __ldcg __ldcs __ldcv __ldlu", cached_load, 0, 0},
+    {"__stcg __stcs __stwb __stwt", cached_store, 0, 0},
+    {"atomicAdd~ atomicSub~ atomicExch~ atomicMin~ atomicMax~ atomicInc~ atomicDec~ atomicCAS~ atomicAnd~ "
+     "atomicOr~ atomicXor~ gpuAtomic~",
+     atomic, 0, 0},
+    {"this_thread_block", this_group, OF_BLOCK, 0},
+    {"this_grid", this_group, OF_GRID, 0},
+    {"tiled_partition", partition, 0, 0},
+    {"block::thread_rank", group_fact, OF_BLOCK | RANK, 0},
+    {"block::size block::num_threads", group_fact, OF_BLOCK | SIZE, 0},
+    {"grid::thread_rank", group_fact, OF_GRID | RANK, 0},
+    {"grid::size grid::num_threads", group_fact, OF_GRID | SIZE, 0},
+    {"grid::block_rank", group_fact, OF_GRID | META_RANK, 0},
+    {"grid::num_blocks", group_fact, OF_GRID | META_SIZE, 0},
+    {"group::thread_rank", group_fact, RANK, 0},
+    {"group::size group::num_threads", group_fact, SIZE, 0},
+    {"group::meta_group_rank", group_fact, META_RANK, 0},
+    {"group::meta_group_size", group_fact, META_SIZE, 0},
+    {"group::convert", model_handle, 0, 0},
+    {"block::thread_index", group_shape, 0, 0},
+    {"block::group_index grid::block_index", group_shape, 1, 0},
+    {"block::group_dim block::dim_threads", group_shape, 2, 0},
+    {"grid::group_dim grid::dim_blocks", group_shape, 3, 0},
+    {0},
+};

@@ -1,0 +1,93 @@
+// The C library: allocation, parsed numbers, and functions that change nothing that is followed.
+#include "lint/exec/model.h"
+#include "lint/ir/walk.h"
+
+#include <string.h>
+
+static const Value *allocate(Call *call) {
+    const Term *bytes = call_term(call, call->variant);
+    return new_allocation(call->exec, bytes, call->expr);
+}
+
+static const Value *allocate_array(Call *call) {
+    return new_allocation(call->exec, sym_mul(call->exec->sym, call_term(call, 0), call_term(call, 1)),
+                          call->expr);
+}
+
+static const Value *parsed_number(Call *call) {
+    Exec *exec = call->exec;
+    const char *text = ir_text(exec->arena, call->expr->range);
+    const Value *number = value_input(exec, call->expr->type, text ? text : call->function->name);
+    if (number->kind == VALUE_INT)
+        ((InputInfo *)g_hash_table_lookup(exec->trace->inputs, number->term))->awaits_name = true;
+    for (int i = 1; i < call->count; i++)
+        overwrite(exec, call->args[i]);
+    return number;
+}
+
+static void read_into(const Call *call, int index) {
+    Exec *exec = call->exec;
+    const IrExpr *target = ir_without_casts(call->expr->args[index]);
+    const IrType *type = call_pointee(call, index);
+    const char *text =
+        ir_text(exec->arena, target->kind == IR_EXPR_ADDRESS ? target->a->range : target->range);
+    // Characters are text, and an element of an array is data.
+    const bool is_number = type_is_integer(type) && type->size > 1 && text && !strchr(text, '[');
+    if (is_number || type->kind == IR_TYPE_FLOAT)
+        call_output(call, index, value_input(exec, type, text));
+    else
+        overwrite(exec, call->args[index]);
+}
+
+static const Value *scan(Call *call) {
+    for (int i = call->variant; i < call->count; i++)
+        read_into(call, i);
+    return call_result(call);
+}
+
+static const Value *extract(Call *call) {
+    read_into(call, 0);
+    return call->self;
+}
+
+static const Value *copy_bytes(Call *call) {
+    Exec *exec = call->exec;
+    const Term *bytes = call_term(call, 2);
+    if (term_is_const(bytes) && bytes->value <= INT32_MAX) {
+        if (call->variant)
+            record_access(exec, call->args[1], (int64_t)bytes->value, false, call->expr->args[1]);
+        record_access(exec, call->args[0], (int64_t)bytes->value, true, call->expr->args[0]);
+    } else if (exec->launch) {
+        let_escape(exec, call->args[0], true);
+        let_escape(exec, call_value(call, 1), false);
+    }
+    const IrType *type = call_pointee(call, 0);
+    const bool is_one_object = term_equals(bytes, type->size);
+    if (is_one_object)
+        store(exec, call->args[0], type,
+              call->variant ? load(exec, call->args[1], type, NULL) : value_unknown(), NULL);
+    else
+        overwrite(exec, call->args[0]);
+    return call->args[0];
+}
+
+static const Value *stop(Call *call) {
+    end_path(call->exec);
+    return value_unknown();
+}
+
+const Model host_models[] = {
+    {"malloc", allocate, 0, 0},
+    {"realloc aligned_alloc", allocate, 1, 0},
+    {"calloc", allocate_array, 0, 0},
+    {"atoi atol atoll strtol strtoul strtoll strtoull stoi stol stoul stoll stoull", parsed_number, 0, 0},
+    {"scanf", scan, 1, 0},
+    {"sscanf fscanf", scan, 2, 0},
+    {"istream::operator>>", extract, 0, MODEL_GIVES_PLACE},
+    {"memcpy memmove __builtin_memcpy", copy_bytes, true, 0},
+    {"memset __builtin_memset", copy_bytes, false, 0},
+    {"printf fprintf puts fputs fflush free fwrite strcmp strncmp strcasecmp strncasecmp strlen",
+     model_nothing, 0, 0},
+    {"exit _exit abort __trap __builtin_trap __builtin_unreachable __assert_fail __assertfail", stop, 0, 0},
+    {0},
+};

@@ -1,0 +1,139 @@
+#include "lint/exec/overview.h"
+
+#include "lint/exec/model.h"
+#include "lint/ir/walk.h"
+
+typedef struct {
+    Arena *arena;
+    Overview *overview;
+    const IrFunction *function;
+    GHashTable *users;  // IrFunction -> the functions that name it
+    GHashTable *models; // IrFunction -> Model
+} Reader;
+
+static void append_to(Arena *arena, GHashTable *table, const void *key, const void *item) {
+    GPtrArray *items = g_hash_table_lookup(table, key);
+    if (!items)
+        g_hash_table_insert(table, (gpointer)key, items = arena_list(arena));
+    g_ptr_array_add(items, (gpointer)item);
+}
+
+static void note_written(const Reader *reader, const IrExpr *place) {
+    while (place && place->kind != IR_EXPR_VAR) {
+        const bool is_part = place->kind == IR_EXPR_MEMBER || place->kind == IR_EXPR_CAST ||
+                             (place->kind == IR_EXPR_INDEX && place->a->type->kind == IR_TYPE_ARRAY);
+        place = is_part ? place->a : NULL;
+    }
+    if (place && place->var->storage != IR_STORAGE_LOCAL)
+        g_hash_table_add(reader->overview->assigned, (gpointer)place->var);
+    if (place && place->var->storage == IR_STORAGE_GLOBAL)
+        append_to(reader->arena, reader->overview->writes, reader->function, place->var);
+}
+
+static void note_handed_on(const Reader *reader, const IrExpr *value, const IrType *as) {
+    const bool is_address = (as && as->kind == IR_TYPE_REFERENCE) ||
+                            (value && ir_without_casts(value)->type->kind == IR_TYPE_ARRAY);
+    if (is_address && !(as && as->element_is_const))
+        note_written(reader, value);
+}
+
+static void read_expr(void *data, const IrExpr *expr) {
+    const Reader *reader = data;
+    Overview *overview = reader->overview;
+    const IrFunction *callee = expr->function;
+    if (expr->kind == IR_EXPR_ASSIGN || expr->kind == IR_EXPR_INCREMENT || expr->kind == IR_EXPR_ADDRESS ||
+        (expr->kind == IR_EXPR_CALL && !(callee && callee->is_const_method)))
+        note_written(reader, expr->a);
+    if (expr->kind == IR_EXPR_ASSIGN || expr->kind == IR_EXPR_BINARY)
+        note_handed_on(reader, expr->kind == IR_EXPR_ASSIGN ? expr->b : expr->a, NULL);
+    for (int i = 0; i < expr->arg_count; i++)
+        note_handed_on(reader, expr->args[i],
+                       callee && i < callee->param_count ? callee->params[i]->type : NULL);
+    if (expr->kind == IR_EXPR_FUNCTION)
+        g_hash_table_add(overview->address_taken, (gpointer)callee);
+    if (!reader->function)
+        return;
+    if (callee && callee != reader->function) {
+        append_to(reader->arena, reader->users, callee, reader->function);
+        append_to(reader->arena, overview->callees, reader->function, callee);
+        if (expr->kind != IR_EXPR_FUNCTION)
+            g_hash_table_add(overview->called, (gpointer)callee);
+    }
+    const Model *model = expr->kind == IR_EXPR_CALL && callee ? model_of(reader->models, callee) : NULL;
+    if (expr->kind == IR_EXPR_LAUNCH || (model && (model->traits & (MODEL_LAUNCHES | MODEL_SETS_ATTRIBUTE))))
+        append_to(reader->arena, overview->goals, reader->function, expr);
+    if (model && (model->traits & MODEL_LAUNCHES))
+        g_ptr_array_add(overview->launch_calls, (gpointer)expr);
+}
+
+static void read_stmt(void *data, const IrStmt *stmt) {
+    const Reader *reader = data;
+    if (stmt->kind == IR_STMT_DECL)
+        note_handed_on(reader, stmt->var->init, stmt->var->type);
+    for (int i = 0; i < stmt->mentioned_count; i++)
+        g_hash_table_add(reader->overview->assigned, (gpointer)stmt->mentioned[i]);
+}
+
+static void spread_launching(const Reader *reader, const IrUnit *unit) {
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (guint i = 0; i < unit->functions->len; i++)
+        if (g_hash_table_contains(reader->overview->goals, unit->functions->pdata[i]))
+            g_ptr_array_add(pending, unit->functions->pdata[i]);
+    for (guint i = 0; i < pending->len; i++) {
+        GPtrArray *users = g_hash_table_lookup(reader->users, pending->pdata[i]);
+        if (g_hash_table_add(reader->overview->launching, pending->pdata[i]) && users)
+            g_ptr_array_extend(pending, users, NULL, NULL);
+    }
+}
+
+const Overview *overview_of(Arena *arena, const IrUnit *unit) {
+    Overview *overview = ARENA_NEW(arena, Overview);
+    *overview = (Overview){.launching = arena_table(arena, NULL, NULL),
+                           .called = arena_table(arena, NULL, NULL),
+                           .address_taken = arena_table(arena, NULL, NULL),
+                           .goals = arena_table(arena, NULL, NULL),
+                           .assigned = arena_table(arena, NULL, NULL),
+                           .writes = arena_table(arena, NULL, NULL),
+                           .callees = arena_table(arena, NULL, NULL),
+                           .changing_exports = arena_list(arena),
+                           .launch_calls = arena_list(arena)};
+    Reader reader = {arena, overview, NULL, arena_table(arena, NULL, NULL), arena_table(arena, NULL, NULL)};
+    const IrVisitor visitor = {read_expr, read_stmt, &reader};
+    for (guint i = 0; i < unit->globals->len; i++)
+        ir_walk_expr(&visitor, ((const IrVar *)unit->globals->pdata[i])->init);
+    for (guint i = 0; i < unit->functions->len; i++) {
+        reader.function = unit->functions->pdata[i];
+        ir_walk_stmt(&visitor, reader.function->body);
+    }
+    spread_launching(&reader, unit);
+    for (guint i = 0; i < unit->globals->len; i++) {
+        const IrVar *var = unit->globals->pdata[i];
+        if (var->is_exported && !var->is_const && var->storage == IR_STORAGE_GLOBAL &&
+            !overview_is_assigned(overview, var) && !var->init)
+            g_ptr_array_add(overview->changing_exports, (gpointer)var);
+    }
+    return overview;
+}
+
+bool overview_is_assigned(const Overview *overview, const IrVar *var) {
+    return g_hash_table_contains(overview->assigned, var);
+}
+
+static void add_new(GPtrArray *all, const GPtrArray *more, GHashTable *seen) {
+    for (guint i = 0; more && i < more->len; i++)
+        if (g_hash_table_add(seen, more->pdata[i]))
+            g_ptr_array_add(all, more->pdata[i]);
+}
+
+GPtrArray *overview_written_by(const Overview *overview, const IrFunction *function) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    GPtrArray *globals = g_ptr_array_new();
+    add_new(globals, overview->changing_exports, seen);
+    g_ptr_array_add(functions, (gpointer)function);
+    for (guint i = 0; function && i < functions->len; i++) {
+        add_new(globals, g_hash_table_lookup(overview->writes, functions->pdata[i]), seen);
+        add_new(functions, g_hash_table_lookup(overview->callees, functions->pdata[i]), seen);
+    }
+    return globals;
+}

@@ -1,0 +1,21 @@
+// What can be told of a unit without running it: who calls whom, and which globals ever change.
+#pragma once
+
+#include "lint/ir/ir.h"
+
+typedef struct {
+    GHashTable *launching;       // IrFunction: it may lead to a launch or set a kernel's attribute
+    GHashTable *called;          // IrFunction: another one calls it by name
+    GHashTable *address_taken;   // IrFunction
+    GHashTable *goals;           // IrFunction -> the IrExprs in it that launch or set an attribute
+    GHashTable *assigned;        // IrVar: a global that may be written
+    GHashTable *writes;          // IrFunction -> the host globals that it may write itself
+    GHashTable *callees;         // IrFunction -> the functions that it names
+    GPtrArray *changing_exports; // IrVar: host globals that only other files can give a value
+    GPtrArray *launch_calls;     // IrExpr: calls of the runtime that launch
+} Overview;
+
+const Overview *overview_of(Arena *arena, const IrUnit *unit);
+bool overview_is_assigned(const Overview *overview, const IrVar *var);
+// The host globals that a call of `function` may write. With NULL or no body, it is in another file.
+GPtrArray *overview_written_by(const Overview *overview, const IrFunction *function);

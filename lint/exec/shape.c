@@ -1,0 +1,112 @@
+#include "lint/exec/shape.h"
+
+#include <string.h>
+
+static Object *object_of(const Value *handle) {
+    return handle && handle->kind == VALUE_POINTER ? handle->object : NULL;
+}
+
+Storage *storage_new(Exec *exec, const Term *count, const IrExpr *made_by) {
+    return arena_copy(exec->arena, &(Storage){count, made_by, NULL}, sizeof(Storage));
+}
+
+static const Value *new_handle(Exec *exec, Shape shape) {
+    shape.storage = shape.storage ? shape.storage : storage_new(exec, NULL, NULL);
+    Shape *stored = arena_copy(exec->arena, &shape, sizeof shape);
+    return value_start_of(
+        exec, object_new(exec, (Object){.space = SPACE_MEMORY, .is_lasting = true, .shape = stored}));
+}
+
+const Value *handle_with_dimensions(Exec *exec, const Term *const *dimensions, int rank, Storage *storage) {
+    const Term *const *copy = arena_copy(exec->arena, dimensions, sizeof(const Term *) * (size_t)rank);
+    return new_handle(exec, (Shape){copy, rank, NULL, storage});
+}
+
+Shape *handle_shape(Exec *exec, Object *handle) {
+    if (!handle->shape)
+        handle->shape =
+            arena_copy(exec->arena, &(Shape){NULL, -1, handle, storage_new(exec, NULL, NULL)}, sizeof(Shape));
+    return handle->shape;
+}
+
+const Value *handle_like(Exec *exec, const Value *handle, Storage *storage) {
+    if (!object_of(handle))
+        return value_opaque(exec, &handle_type, NULL);
+    Shape shape = *handle_shape(exec, handle->object);
+    shape.storage = storage;
+    return new_handle(exec, shape);
+}
+
+const Term *const *handle_dimensions(const Value *handle, int rank) {
+    const Shape *shape = object_of(handle) ? handle->object->shape : NULL;
+    return shape && shape->rank == rank ? shape->dimensions : NULL;
+}
+
+const Value *handle_answer(Exec *exec, const Value *handle, const char *question) {
+    static const IrType count_type = {.kind = IR_TYPE_INT, .size = 8, .is_signed = true};
+    if (!object_of(handle))
+        return value_opaque(exec, &count_type, NULL);
+    const Object *origin = handle_shape(exec, handle->object)->origin;
+    origin = origin ? origin : handle->object;
+    char *key = arena_printf(exec->arena, "%d%s", origin->id, question);
+    const Value *answer = g_hash_table_lookup(exec->answers, key);
+    if (!answer) {
+        answer =
+            origin->fill == FILL_INPUT
+                ? value_input(exec, &count_type, arena_printf(exec->arena, "%s%s", origin->name, question))
+                : value_int(exec, opaque_term(exec, (Interval){0, INT64_MAX}, NULL));
+        g_hash_table_insert(exec->answers, key, (gpointer)answer);
+    }
+    return answer;
+}
+
+const Value *handle_dimension(Exec *exec, const Value *handle, const Term *index) {
+    if (handle->kind == VALUE_CHOICE)
+        return value_merge(exec, handle->term, handle_dimension(exec, handle->left, index),
+                           handle_dimension(exec, handle->right, index));
+    const Shape *shape = object_of(handle) ? handle_shape(exec, handle->object) : NULL;
+    if (!shape || !term_is_const(index) || wide_abs(index->value) > INT8_MAX)
+        return handle_answer(exec, NULL, "");
+    const int at = (int)index->value + (index->value < 0 ? MAX(shape->rank, 0) : 0);
+    if (at >= 0 && at < shape->rank)
+        return value_int(exec, shape->dimensions[at]);
+    const IrVar *var = shape->origin ? shape->origin->var : NULL;
+    const bool is_list = var && var->type->name && strstr(var->type->name, "ArrayRef");
+    return handle_answer(exec, handle, arena_printf(exec->arena, is_list ? "[%d]" : ".size(%d)", at));
+}
+
+const Value *handle_count(Exec *exec, const Value *handle, const char *question) {
+    if (handle->kind == VALUE_CHOICE)
+        return value_merge(exec, handle->term, handle_count(exec, handle->left, question),
+                           handle_count(exec, handle->right, question));
+    const Shape *shape = object_of(handle) ? handle_shape(exec, handle->object) : NULL;
+    if (!shape || shape->rank < 0)
+        return handle_answer(exec, handle, question);
+    const Term *count = sym_const(exec->sym, 1);
+    for (int i = 0; i < shape->rank; i++)
+        count = sym_mul(exec->sym, count, shape->dimensions[i]);
+    return value_int(exec, count);
+}
+
+const Value *handle_data(Exec *exec, const Value *handle, const IrType *element) {
+    if (handle->kind == VALUE_CHOICE)
+        return value_merge(exec, handle->term, handle_data(exec, handle->left, element),
+                           handle_data(exec, handle->right, element));
+    const IrType pointer = {.kind = IR_TYPE_POINTER, .size = size_type.size, .element = element};
+    if (!object_of(handle))
+        return value_opaque(exec, &pointer, NULL);
+    Storage *storage = handle_shape(exec, handle->object)->storage;
+    if (storage->data)
+        return storage->data;
+    // It may first be asked for on one side of a branch, so it must count as there on both.
+    const bool is_input = handle->object->fill == FILL_INPUT && element;
+    storage->data =
+        is_input ? value_input(exec, &pointer, handle->object->name) : value_opaque(exec, &pointer, NULL);
+    Object *data = storage->data->object;
+    data->name = handle->object->name;
+    if (storage->count && element && element->size > 0) {
+        data->size = allocation_size(exec, sym_times(exec->sym, storage->count, element->size));
+        data->made_at = storage->made_by ? storage->made_by->range : (IrRange){0};
+    }
+    return storage->data;
+}

@@ -1,0 +1,36 @@
+// Library objects with sizes and storage: vectors, tensors, their views, and thread groups.
+//
+// Such an object is one cell that points to a handle. A handle never changes: resizing makes a new one.
+#pragma once
+
+#include "lint/exec/exec.h"
+
+// Shared by a tensor and its views.
+typedef struct {
+    const Term *count; // elements; NULL where no allocation is in sight
+    const IrExpr *made_by;
+    const Value *data; // made when first asked for, as only then is the element type known
+} Storage;
+
+struct Shape {
+    const Term *const *dimensions;
+    int rank;       // -1 where the dimensions are not given
+    Object *origin; // then the handle that is asked for them
+    Storage *storage;
+};
+
+// With no `storage`, there is some of unknown size.
+const Value *handle_with_dimensions(Exec *exec, const Term *const *dimensions, int rank, Storage *storage);
+// A handle with the dimensions of another.
+const Value *handle_like(Exec *exec, const Value *handle, Storage *storage);
+// NULL unless exactly `rank` dimensions are given.
+const Term *const *handle_dimensions(const Value *handle, int rank);
+Shape *handle_shape(Exec *exec, Object *handle);
+Storage *storage_new(Exec *exec, const Term *count, const IrExpr *made_by);
+// The answer to a question such as ".size(0)": an input if the handle is one, and the same each time.
+const Value *handle_answer(Exec *exec, const Value *handle, const char *question);
+// A negative index counts from the end.
+const Value *handle_dimension(Exec *exec, const Value *handle, const Term *index);
+// The number of elements; `question` names it where it is an input.
+const Value *handle_count(Exec *exec, const Value *handle, const char *question);
+const Value *handle_data(Exec *exec, const Value *handle, const IrType *element);

@@ -1,0 +1,154 @@
+// Statements other than loops.
+#include "lint/exec/exec.h"
+
+#include <string.h>
+
+static const Value *run_branch(Exec *exec, const void *data, bool is_taken) {
+    const IrStmt *stmt = data;
+    run_stmt(exec, is_taken ? stmt->body : stmt->otherwise);
+    return NULL;
+}
+
+static void arrive_at_label(Exec *exec, const char *label) {
+    for (Exit **link = &exec->frame->gotos; *link;) {
+        if (strcmp((*link)->label, label) == 0) {
+            state_merge(exec, (*link)->state);
+            *link = (*link)->earlier;
+        } else {
+            link = &(*link)->earlier;
+        }
+    }
+}
+
+static const Term *matches(Exec *exec, const Term *selector, const IrStmt *label, const State *head) {
+    const State own = state_fork(exec);
+    exec->state = *head;
+    const Term *value = value_term(exec, eval(exec, label->expr), label->expr->type);
+    exec->state = own;
+    exec->epoch++;
+    return sym_eq(exec->sym, selector, value);
+}
+
+static void run_switch(Exec *exec, const IrStmt *stmt) {
+    Sym *sym = exec->sym;
+    const Term *selector = value_term(exec, eval(exec, stmt->expr), stmt->expr->type);
+    const State head = state_fork(exec);
+    // Each case is tested after those before it failed, so that the paths merge back into one.
+    g_autofree State *entries = g_new0(State, stmt->child_count + 1);
+    State unmatched = head;
+    for (int i = 0; i < stmt->child_count; i++)
+        if (stmt->children[i]->kind == IR_STMT_CASE && stmt->children[i]->expr) {
+            const Term *is_match = matches(exec, selector, stmt->children[i], &head);
+            entries[i] = head;
+            entries[i].path = path_and(sym, unmatched.path, is_match);
+            unmatched.path = path_and(sym, unmatched.path, sym_not(sym, is_match));
+        }
+    Exit *outer_breaks = exec->frame->breaks;
+    exec->frame->breaks = NULL;
+    bool has_default = false;
+    end_path(exec);
+    for (int i = 0; i < stmt->child_count; i++) {
+        const IrStmt *child = stmt->children[i];
+        has_default |= child->kind == IR_STMT_CASE && !child->expr;
+        if (child->kind == IR_STMT_CASE)
+            state_merge(exec, child->expr ? entries[i] : unmatched);
+        else
+            run_stmt(exec, child);
+    }
+    if (!has_default)
+        state_merge(exec, unmatched);
+    rejoin(exec, exec->frame->breaks, NULL);
+    exec->frame->breaks = outer_breaks;
+}
+
+// What could not be read may have written or tested anything that it mentions.
+static void run_unknown(Exec *exec, const IrStmt *stmt) {
+    const Term *source = thread_source(exec);
+    for (int i = 0; i < stmt->mentioned_count; i++) {
+        const IrVar *var = stmt->mentioned[i];
+        const IrType *type = var->type->kind == IR_TYPE_REFERENCE ? var->type->element : var->type;
+        const Value *place = variable_place(exec, var);
+        const Value *value = type->kind == IR_TYPE_ARRAY ? place : load(exec, place, type, NULL);
+        source = value_source(exec, value, source);
+        let_escape(exec, value, type->kind == IR_TYPE_ARRAY);
+        if (var->is_const || type->kind == IR_TYPE_ARRAY || type_is_handle(type))
+            continue;
+        const Value *lost = value_opaque(exec, type, source);
+        if (stmt->is_damaged && lost->kind == VALUE_INT)
+            g_hash_table_add(exec->damaged, (gpointer)lost->term);
+        store(exec, place, type, lost, NULL);
+    }
+    if (exec->launch)
+        exec->launch->cooperates = true;
+    if (stmt->is_damaged)
+        fall_short(exec, "part of the kernel could not be parsed");
+    if ((stmt->is_damaged || stmt->may_leave) && source)
+        assume(exec, opaque_condition(exec, source));
+}
+
+static void run_return(Exec *exec, const IrStmt *stmt) {
+    const Value *value = stmt->expr ? eval_as(exec, stmt->expr, exec->frame->function->result) : NULL;
+    leave(exec, &exec->frame->returns, value, NULL);
+}
+
+void run_stmt(Exec *exec, const IrStmt *stmt) {
+    Frame *frame = exec->frame;
+    if (stmt && stmt->kind == IR_STMT_LABEL)
+        arrive_at_label(exec, stmt->label);
+    if (!stmt || (!take_step(exec) && !(frame->gotos && stmt->kind == IR_STMT_BLOCK)))
+        return;
+    const Binding *outer = frame->bindings;
+    switch (stmt->kind) {
+    case IR_STMT_BLOCK:
+        for (int i = 0; i < stmt->child_count; i++)
+            run_stmt(exec, stmt->children[i]);
+        break;
+    case IR_STMT_DECL:
+        declare_variable(exec, stmt->var);
+        return;
+    case IR_STMT_EXPR:
+        // A reference that is returned and dropped is not read.
+        if (stmt->expr->kind == IR_EXPR_CALL)
+            run_call(exec, stmt->expr, NULL);
+        else
+            eval(exec, stmt->expr);
+        break;
+    case IR_STMT_INIT: {
+        const IrExpr *target = stmt->target;
+        const bool is_member = target->kind == IR_EXPR_MEMBER && target->field;
+        const Value *place = is_member ? value_at(exec, eval_place(exec, target->a), target->field->offset)
+                                       : eval_place(exec, target);
+        if (!is_member || !target->field->is_bit_field)
+            initialise(exec, place, is_member ? target->field->type : target->type, stmt->expr);
+        break;
+    }
+    case IR_STMT_IF:
+        run_both_ways(exec, eval_condition(exec, stmt->expr), run_branch, stmt);
+        break;
+    case IR_STMT_LOOP:
+        run_loop(exec, stmt);
+        break;
+    case IR_STMT_SWITCH:
+        run_switch(exec, stmt);
+        break;
+    case IR_STMT_BREAK:
+        leave(exec, &frame->breaks, NULL, NULL);
+        break;
+    case IR_STMT_CONTINUE:
+        leave(exec, &frame->continues, NULL, NULL);
+        break;
+    case IR_STMT_RETURN:
+        run_return(exec, stmt);
+        break;
+    case IR_STMT_GOTO:
+        leave(exec, &frame->gotos, NULL, stmt->label);
+        break;
+    case IR_STMT_UNKNOWN:
+        run_unknown(exec, stmt);
+        break;
+    case IR_STMT_CASE:
+    case IR_STMT_LABEL:
+        break;
+    }
+    frame->bindings = outer;
+}

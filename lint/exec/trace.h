@@ -1,0 +1,79 @@
+// What the interpreter saw: launches, and inside each its accesses and loops. Rules read only this.
+#pragma once
+
+#include "lint/exec/value.h"
+#include "lint/project/job.h"
+
+enum { AXES = 3 };
+
+typedef struct {
+    const IrExpr *expr; // the innermost that the user wrote
+    Object *object;
+    const Term *offset; // bytes
+    int64_t width;
+    const Term *low, *high; // the member array or row that it must stay in, or NULL
+    const Path *path;
+    bool is_write;
+} Access;
+
+typedef struct {
+    const IrStmt *loop;
+    const Path *path;
+    const Term *repeats; // the first iteration ends as it began
+} Standstill;
+
+typedef struct {
+    IrRange range;
+    IrRange caller;           // the call that handed a wrapper this kernel; no file otherwise
+    const IrExpr *expr;       // a LAUNCH, or a call of the runtime
+    const IrFunction *kernel; // NULL where it is not known
+    const char *name;
+    const char *shortfall; // why the kernel was not followed to its end, or NULL
+    int entry;             // launches from one entry point share their inputs and objects
+
+    const Value *grid[AXES], *block[AXES]; // integers
+    const Term *dynamic_shared;
+    const Term *opt_in; // the most dynamic shared memory asked for, -1 without; NULL if it may be anything
+    const Term *cluster[AXES]; // NULL without one
+    bool allows_large_cluster, is_cooperative;
+    const Value *const *args;
+    int arg_count;
+    const Path *path;
+    bool is_error_checked;
+
+    bool is_refused;         // its constant shape is beyond every target
+    const Path *kernel_path; // `path`, a legal shape, and the indices within it
+    int first_kernel_term;   // variables from this id on were made in the kernel
+    const Term *block_index[AXES], *thread_index[AXES];
+    bool reads_block_index[AXES], reads_thread_index[AXES];
+    int64_t static_shared;
+    bool cooperates;        // its threads may wait for or exchange with one another
+    GPtrArray *accesses;    // Access
+    GPtrArray *standstills; // Standstill
+} Launch;
+
+enum { USUAL_VALUES = 3 };
+
+// What is known of an input beyond its use.
+typedef struct {
+    bool is_setting; // a block shape or a property of the machine: never a size
+    bool sizes_allocation;
+    bool awaits_name;         // a parsed number takes the name of the first variable that it is stored in
+    Wide usual[USUAL_VALUES]; // of a setting
+} InputInfo;
+
+typedef struct {
+    Sym *sym;
+    const IrUnit *device_unit;
+    GHashTable *comparisons; // a comparison of an index -> the IrExpr that made it
+    const GArray *targets;   // Target
+    const Term *target;      // an input: which of them the program runs on
+    GPtrArray *launches;     // Launch
+    GHashTable *inputs;      // Term -> InputInfo
+    GHashTable *wraps;       // a WRAP term -> the IrExpr that made it
+    GPtrArray *launch_calls; // IrExpr: the calls of the runtime that launch, reached or not
+    bool is_cut_short;       // host code ran out of steps
+} Trace;
+
+// Runs the program's entry points, with the device code of one side.
+const Trace *trace_program(Arena *arena, const IrUnit *host, const IrSide *side);

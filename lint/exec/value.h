@@ -1,0 +1,97 @@
+// What the interpreter computes with: values, and the objects that pointers lead to.
+#pragma once
+
+#include "lint/ir/ir.h"
+#include "lint/sym/path.h"
+
+typedef struct Value Value;
+typedef struct Contents Contents;
+typedef struct Closure Closure;
+typedef struct Shape Shape;
+
+typedef enum {
+    SPACE_LOCAL,  // a variable or temporary, on either side
+    SPACE_MEMORY, // allocations, host globals, and whatever an unknown pointer leads to
+    SPACE_SHARED,
+    SPACE_DYNAMIC_SHARED,
+    SPACE_CONSTANT,
+    SPACE_DEVICE, // a __device__ variable
+} Space;
+
+// What an object holds where nothing was written.
+typedef enum { FILL_OPAQUE, FILL_INPUT, FILL_ZERO } Fill;
+
+typedef struct {
+    int id;
+    const char *name; // NULL until it is stored in a variable
+    Space space;
+    Fill fill;
+    const Term *size;     // in bytes; NULL where no allocation is in sight
+    int64_t element_size; // as its first pointer had it; 0 if unknown
+    const IrVar *var;
+    IrRange made_at;
+    bool is_lasting;   // it was there before the entry point began
+    bool is_pointee;   // `name` is that of a pointer to it
+    bool is_read_only; // its initial contents hold for ever, on the device too
+    bool has_escaped;  // code that was not followed may use it
+    bool is_view;      // it stands for one dimension of a tensor, and has no address
+    const Contents *initial;
+    const Term *address; // made when first asked for
+    Shape *shape;        // what the accessors of a library object return
+} Object;
+
+typedef enum {
+    VALUE_UNKNOWN,
+    VALUE_INT,     // `term`
+    VALUE_REAL,    // `term`
+    VALUE_POINTER, // `term` bytes into `object`, which is NULL for a null pointer
+    VALUE_FUNCTION,
+    VALUE_CLOSURE,
+    VALUE_AGGREGATE, // `cells`; the rest is unknown
+    VALUE_CHOICE,    // `left` where `term` holds, else `right`
+} ValueKind;
+
+// How a number came from `left` and `right`. Terms fold this away, but it shows what the author meant.
+typedef enum {
+    STEP_NONE,
+    STEP_ADD,
+    STEP_SUB,
+    STEP_MUL,
+    STEP_DIV,
+    STEP_CONVERT,
+    STEP_CEIL,
+    STEP_EITHER, // a branch, min or max
+    STEP_COMMA,
+} Step;
+
+// A scalar in memory. A closure, or a library object's handle, is one too.
+typedef struct {
+    int64_t offset;
+    const IrType *type;
+    const Value *value;
+} Cell;
+
+struct Value {
+    ValueKind kind;
+    Step step;
+    const Term *term;
+    union {
+        struct {
+            const Value *left, *right;
+            const IrExpr *origin;
+        };
+        struct {
+            Object *object;
+            const Term *low, *high; // the member array or row that it must stay in, or NULL
+            bool is_row;
+        };
+        struct {
+            const Cell *cells;
+            int cell_count;
+        };
+        struct {
+            const IrFunction *function;
+            const Closure *closure;
+        };
+    };
+};

@@ -1,0 +1,162 @@
+// Where variables and allocations live, and what they hold at first.
+#include "lint/exec/exec.h"
+
+// A longer initialiser is data, not configuration.
+enum { LONGEST_TABLE = 256 };
+
+static const Term *size_of(Exec *exec, const IrType *type) {
+    return type->size > 0 ? sym_const(exec->sym, type->size) : NULL;
+}
+
+static Object describe(Exec *exec, const IrType *type, const IrVar *var, Space space) {
+    const IrType *element = type;
+    while (element->kind == IR_TYPE_ARRAY)
+        element = element->element;
+    return (Object){.name = var ? var->name : NULL,
+                    .space = space,
+                    .size = size_of(exec, type),
+                    .element_size = element->size,
+                    .var = var,
+                    .made_at = var ? var->range : (IrRange){0},
+                    .is_lasting = space != SPACE_LOCAL};
+}
+
+const Value *new_local(Exec *exec, const IrType *type, const IrVar *var) {
+    return value_start_of(exec, object_new(exec, describe(exec, type, var, SPACE_LOCAL)));
+}
+
+const Term *allocation_size(Exec *exec, const Term *bytes) {
+    const GPtrArray *vars = bytes ? sym_vars(exec->sym, bytes) : NULL;
+    for (guint i = 0; vars && i < vars->len; i++) {
+        InputInfo *info = g_hash_table_lookup(exec->trace->inputs, vars->pdata[i]);
+        if (info)
+            info->sizes_allocation = true;
+    }
+    return bytes && !(bytes->flags & TERM_IS_OPAQUE) ? bytes : NULL;
+}
+
+const Value *new_allocation(Exec *exec, const Term *bytes, const IrExpr *expr) {
+    Object *object = object_new(exec, (Object){.space = SPACE_MEMORY,
+                                               .size = allocation_size(exec, bytes),
+                                               .made_at = expr->range,
+                                               .is_pointee = true});
+    return value_start_of(exec, object);
+}
+
+void bind_variable(Exec *exec, const IrVar *var, const Value *place) {
+    const Binding binding = {exec->frame->bindings, var, place};
+    exec->frame->bindings = arena_copy(exec->arena, &binding, sizeof binding);
+}
+
+void declare_variable(Exec *exec, const IrVar *var) {
+    if (var->storage != IR_STORAGE_LOCAL)
+        return;
+    if (var->type->kind == IR_TYPE_REFERENCE) {
+        bind_variable(exec, var, var->init ? eval_place(exec, var->init) : value_unknown());
+        return;
+    }
+    const Value *place = new_local(exec, var->type, var);
+    bind_variable(exec, var, place);
+    if (var->init)
+        initialise(exec, place, var->type, var->init);
+}
+
+static bool never_changes(const Exec *exec, const IrVar *var) {
+    if (var->is_const)
+        return true;
+    // Another file may assign an exported variable, unless it was given its value beside main.
+    return !overview_is_assigned(exec->overview, var) && var->init && (!var->is_exported || exec->has_main) &&
+           var->storage == IR_STORAGE_GLOBAL;
+}
+
+static bool starts_known(const Exec *exec, const IrVar *var) {
+    if (var->is_extern || var->type->kind == IR_TYPE_REFERENCE ||
+        (var->init && var->init->arg_count > LONGEST_TABLE))
+        return false;
+    return (never_changes(exec, var) && var->init) || (exec->has_main && var->storage == IR_STORAGE_GLOBAL);
+}
+
+// The initialiser runs apart, as it does before the program starts.
+static void run_initialiser(Exec *exec, const IrVar *var, const Value *place) {
+    Object *object = place->object;
+    const State outer = state_fork(exec);
+    Launch *launch = exec->launch;
+    const Space space = object->space;
+    exec->launch = NULL;
+    exec->rehearsals++;
+    object->space = SPACE_MEMORY;
+    initialise(exec, place, var->type, var->init);
+    memory_make_initial(exec, object);
+    object->space = space;
+    exec->rehearsals--;
+    exec->launch = launch;
+    exec->state = outer;
+    exec->epoch++;
+}
+
+static const Value *global_place(Exec *exec, const IrVar *var) {
+    const Space space = var->storage == IR_STORAGE_CONSTANT ? SPACE_CONSTANT
+                        : var->storage == IR_STORAGE_DEVICE ? SPACE_DEVICE
+                                                            : SPACE_MEMORY;
+    const IrType *type = var->type->kind == IR_TYPE_REFERENCE ? var->type->element : var->type;
+    const Value *place = value_start_of(exec, object_new(exec, describe(exec, type, var, space)));
+    g_hash_table_insert(exec->globals, (gpointer)var, (gpointer)place);
+    if (starts_known(exec, var)) {
+        place->object->fill = var->init ? FILL_OPAQUE : FILL_ZERO;
+        if (var->init)
+            run_initialiser(exec, var, place);
+        place->object->is_read_only = never_changes(exec, var);
+    }
+    return place;
+}
+
+static const Value *shared_place(Exec *exec, const IrVar *var) {
+    if (var->storage == IR_STORAGE_DYNAMIC_SHARED) {
+        Object *object = exec->dynamic_shared->object;
+        if (!object->name) {
+            object->name = var->name;
+            object->element_size = var->type->element ? var->type->element->size : 0;
+        }
+        return exec->dynamic_shared;
+    }
+    const Value *place = g_hash_table_lookup(exec->shared, var);
+    if (!place) {
+        place = value_start_of(exec, object_new(exec, describe(exec, var->type, var, SPACE_SHARED)));
+        g_hash_table_insert(exec->shared, (gpointer)var, (gpointer)place);
+        exec->launch->static_shared += var->type->size;
+    }
+    return place;
+}
+
+static const Value *builtin_place(Exec *exec, const IrVar *var) {
+    const Value *place = new_local(exec, var->type, var);
+    for (int axis = 0; axis < MIN(var->type->field_count, AXES); axis++) {
+        const IrField *field = &var->type->fields[axis];
+        store(exec, value_at(exec, place, field->offset), field->type, builtin_value(exec, var->name, axis),
+              NULL);
+    }
+    if (!var->type->field_count)
+        store(exec, place, var->type, builtin_value(exec, var->name, 0), NULL);
+    return place;
+}
+
+const Value *variable_place(Exec *exec, const IrVar *var) {
+    if (var->storage == IR_STORAGE_BUILTIN)
+        return builtin_place(exec, var);
+    if (var->storage == IR_STORAGE_LOCAL)
+        for (const Binding *binding = exec->frame->bindings; binding; binding = binding->outer)
+            if (binding->var == var)
+                return binding->place;
+    if (exec->launch && (var->storage == IR_STORAGE_SHARED || var->storage == IR_STORAGE_DYNAMIC_SHARED))
+        return shared_place(exec, var);
+    // A local that is not bound belongs to a function whose lambda runs on its own.
+    const Value *place = g_hash_table_lookup(exec->globals, var);
+    return place ? place : global_place(exec, var);
+}
+
+void forget_globals(Exec *exec, const IrFunction *function) {
+    g_autoptr(GPtrArray) globals = overview_written_by(exec->overview, function);
+    for (guint i = 0; i < globals->len; i++)
+        overwrite(exec, variable_place(exec, globals->pdata[i]));
+    exec->steps += globals->len;
+}
