@@ -44,12 +44,10 @@ add_library(cudalint-core STATIC ${core_sources} embedded_data.c)
 target_link_libraries(cudalint-core PUBLIC PkgConfig::LIBS libclang Threads::Threads m)
 target_sources(cudalint-core INTERFACE $<$<BOOL:${CUDALINT_SANITIZE}>:${PROJECT_SOURCE_DIR}/tests/sanitizer_options.c>)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/lint/analysis.c AND EXISTS ${PROJECT_SOURCE_DIR}/lint/project/project.c)
-  add_executable(cudalint lint/cli/main.c)
-  target_link_libraries(cudalint PRIVATE cudalint-core)
-  add_dependencies(cudalint cudalint-run)
-  add_subdirectory(lint/install)
-endif()
+add_executable(cudalint lint/cli/main.c)
+target_link_libraries(cudalint PRIVATE cudalint-core)
+add_dependencies(cudalint cudalint-run)
+add_subdirectory(lint/install)
 
 add_subdirectory(lint/runner)
 

@@ -1,31 +1,52 @@
-#include "rules/registry.h"
+#include "rules/rules.h"
 
 #include <string.h>
 
+#define SHAPE_RULES                                                                                       \
+    "block-too-large grid-too-large empty-launch launch-bounds-exceeded too-many-registers partial-warp " \
+    "low-occupancy "
+#define ACCESS_RULES "missing-guard wrong-guard out-of-bounds uncovered-tail "
+
 const RuleInfo rule_registry[] = {
-    {"block-too-large", "A block has more threads than the GPU allows", true},
-    {"grid-too-large", "A grid axis is over the GPU's limit, negative or cut to 32 bits", true},
-    {"empty-launch", "A grid or block axis is 0", true},
-    {"swapped-dims", "The grid and the block are exchanged", true},
-    {"swapped-axes", "The grid and the kernel disagree on which axis covers which extent", true},
-    {"comma-in-launch", "A comma operator stands where a dim3 was meant", true},
-    {"launch-bounds-exceeded", "A block has more threads than __launch_bounds__ allows", true},
-    {"cluster-mismatch", "The cluster does not divide the grid, or is over the limit", true},
-    {"shared-too-large", "A block needs more shared memory than it may have", true},
-    {"constant-too-large", "__constant__ data is over the limit", true},
-    {"too-many-registers", "A block needs more registers than the GPU has", false},
-    {"missing-guard", "Surplus threads reach an access that nothing guards", true},
-    {"wrong-guard", "A guard lets a surplus thread through", true},
-    {"out-of-bounds", "An access is outside a known extent", true},
-    {"uncovered-tail", "No thread reaches the last elements", true},
-    {"index-overflow", "Index or grid arithmetic wraps or narrows", true},
-    {"stuck-loop", "A thread loop never advances", true},
-    {"unread-launch", "A launch could not be analysed", true},
-    {"unchecked-launch", "Nothing asks whether a launch was refused", false},
-    {"partial-warp", "A block is not a whole number of warps", false},
-    {"low-occupancy", "A launch leaves most of each multiprocessor idle", false},
-    {"unused-suppression", "A NOLINT comment suppresses nothing", false},
-    {NULL, NULL, false},
+    {"block-too-large", "A block has more threads than the GPU allows", true,
+     .check_launch = check_block_too_large, .replaces = "launch-bounds-exceeded too-many-registers"},
+    {"grid-too-large", "A grid axis is over the GPU's limit, negative or cut to 32 bits", true,
+     .check_launch = check_grid_too_large},
+    {"empty-launch", "A grid or block axis is 0", true, .check_launch = check_empty_launch},
+    {"swapped-dims", "The grid and the block are exchanged", true, .check_launch = check_swapped_dims,
+     .replaces = SHAPE_RULES ACCESS_RULES},
+    {"swapped-axes", "The grid and the kernel disagree on which axis covers which extent", true,
+     .check_launch = check_swapped_axes, .replaces = ACCESS_RULES "empty-launch"},
+    {"comma-in-launch", "A comma operator stands where a dim3 was meant", true,
+     .check_launch = check_comma_in_launch, .replaces = SHAPE_RULES ACCESS_RULES "swapped-dims swapped-axes"},
+    {"launch-bounds-exceeded", "A block has more threads than __launch_bounds__ allows", true,
+     .check_launch = check_launch_bounds_exceeded},
+    {"cluster-mismatch", "The cluster does not divide the grid, or is over the limit", true,
+     .check_launch = check_cluster_mismatch},
+    {"shared-too-large", "A block needs more shared memory than it may have", true,
+     .check_launch = check_shared_too_large},
+    {"constant-too-large", "__constant__ data is over the limit", true,
+     .check_file = check_constant_too_large},
+    {"too-many-registers", "A block needs more registers than the GPU has", false,
+     .check_launch = check_too_many_registers},
+    {"missing-guard", "Surplus threads reach an access that nothing guards", true,
+     .check_launch = check_missing_guard},
+    {"wrong-guard", "A guard lets a surplus thread through", true, .check_launch = check_wrong_guard},
+    {"out-of-bounds", "An access is outside a known extent", true, .check_launch = check_out_of_bounds},
+    {"uncovered-tail", "No thread reaches the last elements", true, .check_launch = check_uncovered_tail,
+     .replaces = "empty-launch"},
+    {"index-overflow", "Index or grid arithmetic wraps or narrows", true,
+     .check_launch = check_index_overflow},
+    {"stuck-loop", "A thread loop never advances", true, .check_launch = check_stuck_loop},
+    {"unread-launch", "A launch could not be analysed", true, .check_file = check_unread_launch},
+    {"unchecked-launch", "Nothing asks whether a launch was refused", false,
+     .check_file = check_unchecked_launch},
+    {"partial-warp", "A block is not a whole number of warps", false, .check_launch = check_partial_warp},
+    {"low-occupancy", "A launch leaves most of each multiprocessor idle", false,
+     .check_launch = check_low_occupancy},
+    {"unused-suppression", "A NOLINT comment suppresses nothing",
+     .on_by_default = false}, // reported with the comments, in lint/report
+    {0},
 };
 
 const RuleInfo *rule_find(const char *id) {

@@ -1,0 +1,45 @@
+#include "lint/analysis.h"
+
+#include "lint/evidence/listing.h"
+#include "rules/rules.h"
+
+static void run_rules(Lint *lint, GPtrArray *subjects) {
+    const GPtrArray *launches = lint->trace->launches;
+    for (guint i = 0; i < launches->len; i++) {
+        const Launch *launch = launches->pdata[i];
+        if (!launch->range.file || launch->range.file->is_system)
+            continue;
+        Subject *subject = subject_new(lint, launch);
+        g_ptr_array_add(subjects, subject);
+        for (const RuleInfo *rule = rule_registry; rule->id; rule++)
+            if (rule->check_launch && g_hash_table_contains(lint->job->rules, rule->id))
+                rule->check_launch(subject);
+        // The listing counts the accesses whichever rules ran, and the budget is this launch's only now.
+        verdicts_of(subject);
+    }
+    for (const RuleInfo *rule = rule_registry; rule->id; rule++)
+        if (rule->check_file && g_hash_table_contains(lint->job->rules, rule->id))
+            rule->check_file(lint);
+}
+
+Report *analyse_job(Front *front, const LintJob *job, GError **error) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Report) report = report_new();
+    const IrProgram *program = front_read(front, job, arena, report, error);
+    if (!program)
+        return NULL;
+    g_autoptr(RegisterTable) registers = NULL;
+    if (g_hash_table_contains(job->rules, "too-many-registers") &&
+        !(registers = registers_measure(job, error)))
+        return NULL;
+    GPtrArray *claims = arena_list(arena), *subjects = arena_list(arena);
+    Lint *lints = ARENA_ARRAY(arena, Lint, program->side_count);
+    for (int side = 0; side < program->side_count; side++) {
+        const Trace *trace = trace_program(arena, program->host, &program->sides[side]);
+        lints[side] = (Lint){arena, trace->sym, job, program, trace, registers, claims};
+        run_rules(&lints[side], subjects);
+    }
+    list_launches(&lints[0], subjects, report);
+    claims_report(claims, report);
+    return g_steal_pointer(&report);
+}

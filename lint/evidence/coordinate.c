@@ -1,0 +1,188 @@
+// Where a grid is size / D, block b stands for the D elements from b * D on. If an offset moves by C for
+// each block, a term that moves it by c stands for c * D / C elements. The coordinate is b * D plus those
+// terms that keep it inside the block's share.
+#include "lint/evidence/coordinate.h"
+
+#include "lint/sym/normal.h"
+
+enum { NESTING = 4 };
+
+typedef struct {
+    Subject *subject;
+    const Access *access;
+    Normal *normal;
+    int axis;
+} Reading;
+
+static int atom_of(Normal *normal, const Term *var) {
+    const Poly *poly = var->op == SYM_VAR ? normal_poly(normal, var) : NULL;
+    return poly ? monomial_top(poly->terms[0].monomial) : 0;
+}
+
+static bool is_uniform(const Subject *subject, const Normal *normal, const Poly *poly) {
+    return poly && !subject_is_threaded(subject, normal_term(normal, poly));
+}
+
+static bool mentions_block(const Subject *subject, const Term *term) {
+    for (int axis = 0; axis < AXES; axis++)
+        if (sym_mentions(subject->sym, term, subject->launch->block_index[axis]))
+            return true;
+    return false;
+}
+
+static bool stays_in_share(const Reading *reading, const Term *part, const Term *share) {
+    Subject *subject = reading->subject;
+    Sym *sym = subject->sym;
+    const Term *leaves = sym_or(sym, sym_le(sym, share, part), sym_lt(sym, part, sym_const(sym, 0)));
+    return subject_impossible(subject, reading->access->path, subject->ordinary, leaves);
+}
+
+// The thread's own part of the coordinate.
+static const Term *part_in_block(const Reading *reading, const Poly *offset, const Poly *per_block,
+                                 const Term *share) {
+    const Subject *subject = reading->subject;
+    Normal *normal = reading->normal;
+    Arena *arena = normal->facts.arena;
+    const Poly *scaled = poly_mul(arena, offset, normal_poly(normal, share));
+    const Term *part = sym_const(subject->sym, 0);
+    const int own = atom_of(normal, subject->launch->thread_index[reading->axis]);
+    const int first = ATOM_LIMIT / 2, end = normal->index_atoms;
+    for (int i = first - 1; i < end; i++) {
+        const int atom = i < first ? own : i;
+        if (!atom || (atom == own && i >= first) || !subject_is_threaded(subject, normal->atoms[atom]) ||
+            mentions_block(subject, normal->atoms[atom]))
+            continue;
+        const Poly *ratio = poly_divide(arena, poly_cofactor(arena, scaled, monomial_of(atom)), per_block);
+        if (!is_uniform(subject, normal, ratio) || !ratio->count)
+            continue;
+        const Term *longer = sym_add(subject->sym, part,
+                                     sym_mul(subject->sym, normal->atoms[atom], normal_term(normal, ratio)));
+        if (stays_in_share(reading, longer, share))
+            part = longer;
+    }
+    if (term_is_const(part) || !scaled || !scaled->count || scaled->terms[scaled->count - 1].monomial)
+        return part;
+    Wide shift;
+    const Poly *ratio =
+        poly_divide(arena, poly_const(arena, scaled->terms[scaled->count - 1].coefficient), per_block);
+    const bool is_shifted =
+        poly_is_const(ratio, &shift) && stays_in_share(reading, sym_plus(subject->sym, part, shift), share);
+    return is_shifted ? sym_plus(subject->sym, part, shift) : part;
+}
+
+static bool read_coordinate(const Reading *reading, const Term *term, int nesting, Coordinate *coordinate);
+
+// An index that is taken apart with / and % has its coordinate in the dividend.
+static bool read_within_atoms(const Reading *reading, const Poly *offset, int nesting,
+                              Coordinate *coordinate) {
+    const Term *block = reading->subject->launch->block_index[reading->axis];
+    for (int i = 0; i < offset->count && nesting < NESTING; i++) {
+        const Term *atom = offset->terms[i].monomial
+                               ? reading->normal->atoms[monomial_top(offset->terms[i].monomial)]
+                               : NULL;
+        const bool divides =
+            atom && (atom->op == SYM_DIV || atom->op == SYM_FLOOR_DIV || atom->op == SYM_REM);
+        if (divides && sym_mentions(reading->subject->sym, atom->a, block) &&
+            read_coordinate(reading, atom->a, nesting + 1, coordinate))
+            return true;
+    }
+    return false;
+}
+
+static bool read_coordinate(const Reading *reading, const Term *term, int nesting, Coordinate *coordinate) {
+    const Subject *subject = reading->subject;
+    Sym *sym = subject->sym;
+    Normal *normal = reading->normal;
+    const Term *block = subject->launch->block_index[reading->axis];
+    const Rounding *rounding = rounding_innermost(subject->grid[reading->axis]);
+    const Poly *offset = normal_poly(normal, term);
+    const Poly *per_block = poly_cofactor(normal->facts.arena, offset, monomial_of(atom_of(normal, block)));
+    if (!per_block || !per_block->count)
+        return offset && read_within_atoms(reading, offset, nesting, coordinate);
+    if (!is_uniform(subject, normal, per_block) || per_block->terms[0].coefficient < 0)
+        return false;
+    const Term *part = term_equals(rounding->divisor, 1)
+                           ? sym_const(sym, 0)
+                           : part_in_block(reading, offset, per_block, rounding->divisor);
+    const Access *access = reading->access;
+    const int64_t element = access->object->element_size;
+    const bool is_vector =
+        nesting == 0 && element > 0 && access->width > element &&
+        sym_same(sym, normal_term(normal, per_block), sym_times(sym, rounding->divisor, element));
+    *coordinate = (Coordinate){sym_add(sym, sym_mul(sym, block, rounding->divisor), part), rounding->size,
+                               is_vector ? access->width / element : 1, !term_is_const(part)};
+    return true;
+}
+
+const Coordinate *coordinates_of(Subject *subject, const Access *access) {
+    Coordinate *coordinates = g_hash_table_lookup(subject->coordinates, access);
+    if (coordinates)
+        return coordinates;
+    coordinates = ARENA_ARRAY(subject->lint->arena, Coordinate, AXES);
+    g_hash_table_insert(subject->coordinates, (gpointer)access, coordinates);
+    g_autoptr(Arena) scratch = arena_new();
+    Reading reading = {subject, access, normal_new(subject->sym, scratch, NULL, true), 0};
+    for (; reading.axis < AXES; reading.axis++)
+        if (sym_mentions(subject->sym, access->offset, subject->launch->block_index[reading.axis]))
+            read_coordinate(&reading, access->offset, 0, &coordinates[reading.axis]);
+    return coordinates;
+}
+
+const Term *coordinate_is_surplus(Sym *sym, const Coordinate *coordinate) {
+    if (!coordinate->position || !coordinate->has_threads)
+        return sym_const(sym, 0);
+    return sym_lt(sym, coordinate->size, sym_plus(sym, coordinate->position, coordinate->lanes));
+}
+
+const Term *access_is_surplus(Subject *subject, const Access *access) {
+    const Coordinate *coordinates = coordinates_of(subject, access);
+    const Term *any = sym_const(subject->sym, 0);
+    for (int axis = 0; axis < AXES; axis++)
+        any = sym_or(subject->sym, any, coordinate_is_surplus(subject->sym, &coordinates[axis]));
+    return any;
+}
+
+const Term *stride_of(const Subject *subject, const Term *offset, const Term *index) {
+    g_autoptr(Arena) scratch = arena_new();
+    Normal *normal = normal_new(subject->sym, scratch, NULL, true);
+    const int atom = atom_of(normal, index);
+    const Poly *stride = atom ? poly_cofactor(scratch, normal_poly(normal, offset), monomial_of(atom)) : NULL;
+    return is_uniform(subject, normal, stride) ? normal_term(normal, stride) : NULL;
+}
+
+static bool limits_block(const Subject *subject, const Term *condition, const Term *block,
+                         const Term **bound) {
+    Sym *sym = subject->sym;
+    const bool is_strict = condition->op == SYM_NOT;
+    const Term *comparison = is_strict ? condition->a : condition;
+    if (comparison->op == SYM_OR || comparison->op == SYM_AND || comparison->op == SYM_EQ)
+        return sym_mentions(sym, comparison, block);
+    if (comparison->op != SYM_LE)
+        return false;
+    const Term *less = is_strict ? comparison->b : comparison->a,
+               *more = is_strict ? comparison->a : comparison->b;
+    if (!sym_mentions(sym, less, block))
+        return sym_mentions(sym, more, block) && !term_is_const(less);
+    if (!subject_is_threaded(subject, more))
+        *bound = sym_plus(sym, more, !is_strict);
+    return true;
+}
+
+const Term *guard_of(const Subject *subject, const Access *access, int axis, const Term **bound) {
+    const Launch *launch = subject->launch;
+    const Term *guard = NULL;
+    *bound = NULL;
+    for (const Path *step = access->path; step && step != launch->kernel_path && !*bound; step = step->before)
+        if (limits_block(subject, step->condition, launch->block_index[axis], bound))
+            guard = step->condition;
+    return guard;
+}
+
+IrRange guard_range(const Subject *subject, const Access *access, int axis) {
+    const Term *bound;
+    const Term *guard = guard_of(subject, access, axis, &bound);
+    const IrExpr *written = guard ? g_hash_table_lookup(subject->lint->trace->comparisons,
+                                                        guard->op == SYM_NOT ? guard->a : guard)
+                                  : NULL;
+    return written ? written->range : (IrRange){0};
+}

@@ -1,0 +1,125 @@
+#include "lint/evidence/coverage.h"
+
+enum { MAX_BUFFERS = 4 };
+
+GPtrArray *covering_accesses(const Subject *subject, int axis) {
+    const Launch *launch = subject->launch;
+    GPtrArray *chosen = g_ptr_array_new();
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    for (int writes = 1; writes >= 0 && !launch->is_refused && !launch->shortfall; writes--)
+        for (guint i = 0; i < launch->accesses->len && chosen->len < MAX_BUFFERS; i++) {
+            const Access *access = launch->accesses->pdata[i];
+            const Object *object = access->object;
+            if (access->is_write == writes &&
+                (object->space == SPACE_MEMORY || object->space == SPACE_DEVICE) && !object->has_escaped &&
+                !is_among(objects, object) && !(access->offset->flags & TERM_HAS_OPAQUE) &&
+                sym_mentions(subject->sym, access->offset, launch->block_index[axis])) {
+                g_ptr_array_add(objects, (gpointer)object);
+                g_ptr_array_add(chosen, (gpointer)access);
+            }
+        }
+    return chosen;
+}
+
+static bool is_skipped(Subject *subject, const Launch *other, const Box *fixed) {
+    const Path *common = path_common(other->path, subject->launch->path);
+    for (const Path *step = other->path; step != common; step = step->before)
+        if (sym_range(subject->sym, fixed, step->condition).hi == 0)
+            return true;
+    return false;
+}
+
+static bool is_untouched(Subject *subject, const Object *object, Wide offset, const Box *fixed) {
+    Sym *sym = subject->sym;
+    const GPtrArray *launches = subject->lint->trace->launches;
+    for (guint i = 0; i < launches->len; i++) {
+        const Launch *other = launches->pdata[i];
+        if (other->entry != subject->launch->entry || is_skipped(subject, other, fixed))
+            continue;
+        for (guint j = 0; j < other->accesses->len; j++) {
+            const Access *access = other->accesses->pdata[j];
+            if (access->object != object)
+                continue;
+            const Term *covers = sym_and(sym, sym_not(sym, sym_above(sym, access->offset, offset)),
+                                         sym_above(sym, access->offset, offset - access->width));
+            if (!subject_impossible(subject, access->path, fixed, covers))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool has_iteration(const Subject *subject, const Term *offset) {
+    const GPtrArray *vars = sym_vars(subject->sym, offset);
+    for (guint i = 0; i < vars->len; i++)
+        if (term_is_var(vars->pdata[i], VAR_INDEX) && !((const Term *)vars->pdata[i])->var->name)
+            return true;
+    return false;
+}
+
+bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
+              Gap *gap) {
+    Sym *sym = subject->sym;
+    const Launch *launch = subject->launch;
+    const Term *block = launch->block_index[axis], *beyond = launch->grid[axis]->term;
+    const Term *offset = sym_replace(sym, access->offset, block, beyond);
+    const Term *reaches = sym_replace(
+        sym, sym_and(sym, wanted, path_since(sym, access->path, launch->kernel_path)), block, beyond);
+    if (access->object->size)
+        reaches =
+            sym_and(sym, reaches, sym_le(sym, sym_plus(sym, offset, access->width), access->object->size));
+    const Question question = {
+        .fault = {reaches, offset}, .thread_path = launch->kernel_path, .is_ordinary_only = !with_edges};
+    *gap = (Gap){.access = access};
+    if (!weigh(subject, &question, &gap->evidence))
+        return false;
+    const Box *fixed = subject_fix_inputs(subject, gap->evidence.witness);
+    // The first such element is quickly known, and settles most cases; the last is the furthest from any
+    // halo.
+    const Wide first = value_at_witness(subject, gap->evidence.witness, offset);
+    gap->offset = first;
+    if (!is_untouched(subject, access->object, first, fixed)) {
+        if (has_iteration(subject, offset) ||
+            !sym_maximum(sym, path_and(sym, launch->kernel_path, reaches), fixed, offset, &gap->offset,
+                         NULL) ||
+            gap->offset == first || !is_untouched(subject, access->object, gap->offset, fixed))
+            return false;
+    }
+    gap->evidence.is_edge |=
+        relation_may_prevent(subject, launch->kernel_path, gap->evidence.fault, gap->evidence.witness);
+    gap->evidence.is_error &= !gap->evidence.is_edge;
+    return true;
+}
+
+// Whether `term` has one of the inputs other than inside the rounding's own quotients.
+static bool uses_whole(const Subject *subject, const Rounding *rounding, const Term *term,
+                       const GPtrArray *inputs) {
+    Sym *sym = subject->sym;
+    g_autoptr(GHashTable) quotients = g_hash_table_new(NULL, NULL);
+    for (const Rounding *level = rounding; level; level = level->inner)
+        if (level->quotient && level->quotient->op != SYM_REAL && !term_is_const(level->quotient))
+            g_hash_table_insert(quotients, (gpointer)level->quotient,
+                                (gpointer)subject->launch->block_index[0]);
+    term = sym_substitute(sym, term, quotients);
+    for (guint i = 0; i < inputs->len; i++)
+        if (sym_mentions(sym, term, inputs->pdata[i]))
+            return true;
+    return false;
+}
+
+bool size_is_used(const Subject *subject, const Rounding *rounding) {
+    const Launch *launch = subject->launch;
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    add_value_inputs(rounding_innermost(rounding)->size, inputs);
+    for (guint i = 0; i < launch->accesses->len; i++) {
+        const Access *access = launch->accesses->pdata[i];
+        const Term *size = access->object->space == SPACE_MEMORY ? access->object->size : NULL;
+        if ((size && (!inputs->len || uses_whole(subject, rounding, size, inputs))) ||
+            uses_whole(subject, rounding, access->offset, inputs))
+            return true;
+        for (const Path *step = access->path; step && step != launch->kernel_path; step = step->before)
+            if (uses_whole(subject, rounding, step->condition, inputs))
+                return true;
+    }
+    return false;
+}

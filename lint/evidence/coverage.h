@@ -1,0 +1,19 @@
+// Elements that a block just beyond the grid would have reached, and that nothing else does.
+#pragma once
+
+#include "lint/evidence/weigh.h"
+
+typedef struct {
+    const Access *access;
+    Evidence evidence;
+    Wide offset;
+} Gap;
+
+// The accesses to global memory that move with a block axis, one for each buffer, writes first.
+GPtrArray *covering_accesses(const Subject *subject, int axis);
+// Looks for an element that `access` would reach from the first block beyond the grid, in a thread where
+// `wanted` holds, and proves that no launch touches it.
+bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
+              Gap *gap);
+// Whether the kernel, or an allocation in sight, shows that all of the size that an axis covers matters.
+bool size_is_used(const Subject *subject, const Rounding *rounding);

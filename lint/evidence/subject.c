@@ -1,0 +1,306 @@
+// Sorts a launch's inputs into sizes and knobs, and gives them their ordinary and strict ranges.
+#include "lint/evidence/subject.h"
+
+#include <string.h>
+
+// Solver steps for one launch, and for one file.
+#define LAUNCH_STEPS 60000000
+#define FILE_STEPS 3000000000
+
+bool is_among(const GPtrArray *items, const void *item) {
+    return g_ptr_array_find((GPtrArray *)items, item, NULL);
+}
+
+void add_once(GPtrArray *items, const void *item) {
+    if (!is_among(items, item))
+        g_ptr_array_add(items, (gpointer)item);
+}
+
+static void walk_values(const Term *term, GHashTable *seen, GPtrArray *inputs) {
+    if (!term || !(term->flags & TERM_HAS_INPUT) || !g_hash_table_add(seen, (gpointer)term))
+        return;
+    if (term_is_var(term, VAR_INPUT) && term->var->name)
+        add_once(inputs, term);
+    walk_values(term->op == SYM_ITE ? NULL : term->a, seen, inputs);
+    walk_values(term->b, seen, inputs);
+    walk_values(term->c, seen, inputs);
+}
+
+void add_value_inputs(const Term *term, GPtrArray *inputs) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    walk_values(term, seen, inputs);
+}
+
+static void add_inputs(Sym *sym, const Term *term, GPtrArray *inputs) {
+    const GPtrArray *vars = term && (term->flags & TERM_HAS_INPUT) ? sym_vars(sym, term) : NULL;
+    for (guint i = 0; vars && i < vars->len; i++)
+        if (term_is_var(vars->pdata[i], VAR_INPUT) && ((const Term *)vars->pdata[i])->var->name)
+            add_once(inputs, vars->pdata[i]);
+}
+
+// What a kernel is handed, which is more than its arguments where they are closures.
+static void add_argument_inputs(Sym *sym, const Value *value, GPtrArray *inputs) {
+    add_inputs(sym, value->term, inputs);
+    if (value->kind == VALUE_CHOICE) {
+        add_argument_inputs(sym, value->left, inputs);
+        add_argument_inputs(sym, value->right, inputs);
+    }
+    for (int i = 0; value->kind == VALUE_AGGREGATE && i < value->cell_count; i++)
+        add_argument_inputs(sym, value->cells[i].value, inputs);
+}
+
+static void add_bounding_inputs(const Term *condition, GHashTable *seen, GPtrArray *inputs) {
+    if (condition->op == SYM_NOT || condition->op == SYM_AND || condition->op == SYM_OR) {
+        add_bounding_inputs(condition->a, seen, inputs);
+        if (condition->b)
+            add_bounding_inputs(condition->b, seen, inputs);
+    } else if (condition->op != SYM_HINT && (condition->flags & TERM_HAS_INDEX)) {
+        walk_values(condition, seen, inputs);
+    }
+}
+
+// The inputs that bound or scale an index in the kernel.
+static GPtrArray *index_inputs(Subject *subject) {
+    const Launch *launch = subject->launch;
+    GPtrArray *inputs = arena_list(subject->lint->arena);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < launch->accesses->len; i++) {
+        const Access *access = launch->accesses->pdata[i];
+        walk_values(access->offset, seen, inputs);
+        add_inputs(subject->sym, access->offset, subject->inputs);
+        add_inputs(subject->sym, access->object->size, subject->inputs);
+        for (const Path *step = access->path;
+             step && step != launch->kernel_path && g_hash_table_add(seen, (gpointer)step);
+             step = step->before) {
+            add_bounding_inputs(step->condition, seen, inputs);
+            add_inputs(subject->sym, step->condition, subject->inputs);
+        }
+    }
+    return inputs;
+}
+
+static void find_sizes(Subject *subject) {
+    const Launch *launch = subject->launch;
+    g_autoptr(GPtrArray) covered = g_ptr_array_new(), divisors = g_ptr_array_new();
+    g_autoptr(GPtrArray) in_block = g_ptr_array_new(), handed = g_ptr_array_new();
+    for (int axis = 0; axis < AXES; axis++) {
+        const Rounding *grid = rounding_innermost(subject->grid[axis]),
+                       *block = rounding_innermost(subject->block[axis]);
+        add_value_inputs(grid->size, covered);
+        add_value_inputs(subject->grid[axis]->divisor, divisors);
+        add_value_inputs(launch->block[axis]->term, in_block);
+        if (subject->block[axis]->divisor == launch->grid[axis]->term && !term_equals(block->divisor, 1)) {
+            add_value_inputs(block->size, covered);
+            add_value_inputs(launch->grid[axis]->term, divisors);
+        }
+        add_value_inputs(launch->grid[axis]->term, subject->shaping);
+        add_value_inputs(launch->block[axis]->term, subject->shaping);
+        add_inputs(subject->sym, launch->grid[axis]->term, subject->inputs);
+        add_inputs(subject->sym, launch->block[axis]->term, subject->inputs);
+    }
+    add_value_inputs(launch->dynamic_shared, subject->shaping);
+    add_inputs(subject->sym, launch->dynamic_shared, subject->inputs);
+    for (int i = 0; i < launch->arg_count; i++)
+        add_argument_inputs(subject->sym, launch->args[i], handed);
+    for (guint i = 0; i < handed->len; i++)
+        add_once(subject->inputs, handed->pdata[i]);
+    for (const Path *step = launch->path; step; step = step->before)
+        add_inputs(subject->sym, step->condition, subject->inputs);
+    const GPtrArray *indexing = index_inputs(subject);
+    for (guint i = 0; i < subject->inputs->len; i++) {
+        const Term *input = subject->inputs->pdata[i];
+        const InputInfo *info = g_hash_table_lookup(subject->lint->trace->inputs, input);
+        // blockDim scales every index, so a block's input counts only where the kernel is handed it too.
+        const bool indexes =
+            is_among(indexing, input) && (is_among(handed, input) || !is_among(in_block, input));
+        const bool is_knob = is_among(divisors, input) && !indexes;
+        if (!info->is_setting && input->range.hi > 1 && !is_knob &&
+            (is_among(covered, input) || indexes || info->sizes_allocation))
+            g_ptr_array_add(subject->sizes, (gpointer)input);
+    }
+}
+
+static bool is_type_maximum(Wide bound) {
+    return bound == INT32_MAX || bound == UINT32_MAX || bound >= INT64_MAX;
+}
+
+static bool is_factor(const Term *product, const Term *input) {
+    product = term_unwrapped(product);
+    return product == input ||
+           (product->op == SYM_MUL && (is_factor(product->a, input) || is_factor(product->b, input)));
+}
+
+// The range that the code's own checks speak of; `hi` is 0 where they give no upper bound.
+static Interval stated_range(const Launch *launch, const Term *input) {
+    Interval stated = {0, 0};
+    for (const Path *step = launch->path; step; step = step->before) {
+        const bool is_strict = step->condition->op == SYM_NOT;
+        const Term *comparison = is_strict ? step->condition->a : step->condition;
+        if (comparison->op != SYM_LE)
+            continue;
+        const Term *less = is_strict ? comparison->b : comparison->a,
+                   *more = is_strict ? comparison->a : comparison->b;
+        if (term_is_const(more) && is_factor(less, input) && !is_type_maximum(more->value - is_strict) &&
+            !is_type_maximum(more->value))
+            stated.hi = stated.hi ? MIN(stated.hi, more->value - is_strict) : more->value - is_strict;
+        if (term_is_const(less) && term_unwrapped(more) == input)
+            stated.lo = MAX(stated.lo, less->value);
+    }
+    return stated;
+}
+
+static void narrow(Subject *subject, const Term *input, Interval ordinary, Interval strict) {
+    ordinary = interval_meet(ordinary, input->range);
+    strict = interval_meet(strict, input->range);
+    if (ordinary.lo <= ordinary.hi)
+        subject->ordinary = box_with(subject->sym, subject->ordinary, input, ordinary);
+    if (strict.lo <= strict.hi)
+        subject->strict = box_with(subject->sym, subject->strict, input, strict);
+}
+
+static void set_ranges(Subject *subject, const Term *input) {
+    Sym *sym = subject->sym;
+    const LintJob *job = subject->lint->job;
+    Interval ordinary = INTERVAL_ALL, strict = INTERVAL_ALL;
+    if (is_among(subject->sizes, input)) {
+        const Interval stated = stated_range(subject->launch, input);
+        ordinary = (Interval){1, stated.hi > 0 ? stated.hi : MAX(job->max_size, 2 * stated.lo)};
+        strict.lo = 0;
+        if (stated.hi > 0)
+            add_once(subject->stated, input);
+    }
+    for (guint i = 0; i < job->assumptions->len; i++) {
+        const Assumption *assumption = &g_array_index(job->assumptions, Assumption, i);
+        if (strcmp(assumption->input, input->var->name) != 0)
+            continue;
+        strict = interval_meet(strict, (Interval){assumption->min, assumption->max});
+        ordinary.hi =
+            assumption->max < INT64_MAX && !is_among(subject->stated, input) ? assumption->max : ordinary.hi;
+        ordinary = interval_meet(ordinary, strict);
+        if (assumption->max < INT64_MAX)
+            add_once(subject->stated, input);
+        if (assumption->multiple_of > 1)
+            subject->assumed = sym_and(
+                sym, subject->assumed,
+                sym_is(sym, sym_binary(sym, SYM_REM, input, sym_const(sym, assumption->multiple_of)), 0));
+    }
+    narrow(subject, input, ordinary, strict);
+}
+
+Subject *subject_new(Lint *lint, const Launch *launch) {
+    Arena *arena = lint->arena;
+    Subject *subject = ARENA_NEW(arena, Subject);
+    *subject = (Subject){.lint = lint,
+                         .sym = lint->sym,
+                         .launch = launch,
+                         .inputs = arena_list(arena),
+                         .sizes = arena_list(arena),
+                         .shaping = arena_list(arena),
+                         .stated = arena_list(arena),
+                         .assumed = sym_const(lint->sym, 1),
+                         .last_step = MIN(*sym_steps(lint->sym) + LAUNCH_STEPS, FILE_STEPS),
+                         .coordinates = arena_table(arena, NULL, NULL)};
+    for (int axis = 0; axis < AXES; axis++) {
+        subject->grid[axis] = rounding_of(lint->sym, launch->grid[axis]);
+        subject->block[axis] = rounding_of(lint->sym, launch->block[axis]);
+    }
+    find_sizes(subject);
+    for (guint i = 0; i < subject->inputs->len; i++)
+        set_ranges(subject, subject->inputs->pdata[i]);
+    return subject;
+}
+
+void subject_renew_budget(Subject *subject) {
+    subject->last_step = *sym_steps(subject->sym) + LAUNCH_STEPS / 4;
+    subject->is_over_budget = false;
+}
+
+static bool has_budget(Subject *subject) {
+    subject->is_over_budget |= *sym_steps(subject->sym) > subject->last_step;
+    return !subject->is_over_budget;
+}
+
+bool subject_impossible(Subject *subject, const Path *path, const Box *box, const Term *goal) {
+    return term_equals(goal, 0) ||
+           (has_budget(subject) &&
+            sym_impossible(subject->sym, path_and(subject->sym, path, subject->assumed), box, goal));
+}
+
+bool subject_find(Subject *subject, const Path *path, const Box *box, const Term *goal, unsigned flags,
+                  const Box **witness) {
+    return !term_equals(goal, 0) && has_budget(subject) &&
+           sym_find(subject->sym, path_and(subject->sym, path, subject->assumed), box, goal, flags, witness);
+}
+
+const Box *subject_fix_inputs(const Subject *subject, const Box *witness) {
+    const Box *fixed = subject->ordinary;
+    for (const Box *entry = witness; entry; entry = entry->next) {
+        const Term *var = entry->var;
+        const bool is_fixed = var->var->kind == VAR_INPUT ||
+                              (var->var->kind == VAR_OPAQUE && var->id < subject->launch->first_kernel_term);
+        if (is_fixed && entry->range.lo == entry->range.hi && box_find(witness, var) == entry)
+            fixed = box_with(subject->sym, fixed, var, entry->range);
+    }
+    return fixed;
+}
+
+bool subject_is_threaded(const Subject *subject, const Term *term) {
+    const GPtrArray *vars =
+        term->flags & (TERM_HAS_INDEX | TERM_HAS_OPAQUE) ? sym_vars(subject->sym, term) : NULL;
+    for (guint i = 0; vars && i < vars->len; i++) {
+        const Term *var = vars->pdata[i];
+        if (var->id >= subject->launch->first_kernel_term && var->var->kind != VAR_INPUT)
+            return true;
+    }
+    return false;
+}
+
+static const Term *volume(Sym *sym, const Value *const shape[AXES]) {
+    return sym_mul(sym, sym_mul(sym, shape[0]->term, shape[1]->term), shape[2]->term);
+}
+
+const Term *subject_threads(const Subject *subject) {
+    return volume(subject->sym, subject->launch->block);
+}
+
+static const Term *is_within(Sym *sym, const Term *count, int64_t limit) {
+    const Term *is_positive = sym_above(sym, count, 0);
+    return limit == LIMIT_UNKNOWN ? is_positive
+                                  : sym_and(sym, is_positive, sym_not(sym, sym_above(sym, count, limit)));
+}
+
+const Term *shape_is_legal(Sym *sym, const Device *device, const Value *const grid[AXES],
+                           const Value *const block[AXES]) {
+    const Term *is_legal = is_within(sym, volume(sym, block), device->max_threads_per_block);
+    for (int axis = 0; axis < AXES; axis++)
+        is_legal = sym_and(sym, is_legal,
+                           sym_and(sym, is_within(sym, grid[axis]->term, device->max_grid[axis]),
+                                   is_within(sym, block[axis]->term, device->max_block[axis])));
+    return is_legal;
+}
+
+Wide value_at_witness(const Subject *subject, const Box *witness, const Term *term) {
+    Wide value;
+    return sym_value(subject->sym, witness, term, &value) ? value : 0;
+}
+
+const char *text_at_witness(const Subject *subject, const Box *witness, const Term *term) {
+    Wide value;
+    return sym_value(subject->sym, witness, term, &value) ? sym_number_text(subject->sym, value) : "?";
+}
+
+int64_t subject_registers(const Subject *subject, const Device *device) {
+    const IrFunction *kernel = subject->launch->kernel;
+    const RegisterTable *table = subject->lint->registers;
+    return table && kernel && kernel->symbol ? registers_of(table, kernel->symbol, device) : LIMIT_UNKNOWN;
+}
+
+const Term *sizes_are_positive(const Subject *subject, const Rounding *const axes[AXES]) {
+    const Term *all = sym_const(subject->sym, 1);
+    for (int axis = 0; axis < AXES; axis++) {
+        const Term *size = rounding_innermost(axes[axis])->size;
+        if (!(size->flags & TERM_HAS_OPAQUE))
+            all = sym_and(subject->sym, all, sym_above(subject->sym, size, 0));
+    }
+    return all;
+}

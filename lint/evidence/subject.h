@@ -1,0 +1,61 @@
+// What a rule is given: one launch, with its inputs sorted into sizes and knobs, and the means to ask
+// questions about it. docs/evidence.md has the policy that this folder carries out.
+#pragma once
+
+#include "lint/evidence/rounding.h"
+#include "lint/project/registers.h"
+#include "lint/sym/solve.h"
+
+// One side of one file.
+typedef struct Lint {
+    Arena *arena;
+    Sym *sym;
+    const LintJob *job;
+    const IrProgram *program;
+    const Trace *trace;
+    const RegisterTable *registers; // NULL unless they were measured
+    GPtrArray *claims;              // Claim
+} Lint;
+
+typedef struct Subject {
+    Lint *lint;
+    Sym *sym;
+    const Launch *launch;
+    const Rounding *grid[AXES], *block[AXES];
+    GPtrArray *inputs;  // Term: all that the launch and its kernel mention
+    GPtrArray *sizes;   // those that are sizes
+    GPtrArray *shaping; // those that the grid, block or shared bytes are computed from
+    GPtrArray *stated;  // sizes that the code gives an upper bound
+    const Box *ordinary, *strict;
+    const Term *assumed; // what the configuration file promises
+    int64_t last_step;
+    bool is_over_budget;
+    GPtrArray *verdicts;     // Verdict, made when first asked for
+    GHashTable *coordinates; // an access's offset -> its Coordinates
+} Subject;
+
+Subject *subject_new(Lint *lint, const Launch *launch);
+void subject_renew_budget(Subject *subject);
+bool subject_impossible(Subject *subject, const Path *path, const Box *box, const Term *goal);
+bool subject_find(Subject *subject, const Path *path, const Box *box, const Term *goal, unsigned flags,
+                  const Box **witness);
+// The ordinary box, with the inputs and opaque branches as the witness has them.
+const Box *subject_fix_inputs(const Subject *subject, const Box *witness);
+// Whether a term varies from thread to thread.
+bool subject_is_threaded(const Subject *subject, const Term *term);
+const Term *subject_threads(const Subject *subject);
+// For each thread of the compiled kernel, or LIMIT_UNKNOWN.
+int64_t subject_registers(const Subject *subject, const Device *device);
+// The sizes behind a grid or block are not empty or negative, as differences of ordinary inputs can be.
+const Term *sizes_are_positive(const Subject *subject, const Rounding *const axes[AXES]);
+// The condition under which a target accepts a grid and a block.
+const Term *shape_is_legal(Sym *sym, const Device *device, const Value *const grid[AXES],
+                           const Value *const block[AXES]);
+
+// Adds to `inputs` those that `term` is computed from, leaving out the conditions of its branches.
+void add_value_inputs(const Term *term, GPtrArray *inputs);
+bool is_among(const GPtrArray *items, const void *item);
+void add_once(GPtrArray *items, const void *item);
+// 0 where the value is opaque.
+Wide value_at_witness(const Subject *subject, const Box *witness, const Term *term);
+const char *text_at_witness(const Subject *subject, const Box *witness, const Term *term);

@@ -1,0 +1,208 @@
+// A knob is assumed valid, so a fault must hold at each usual value of the knobs that the code admits.
+#include "lint/evidence/weigh.h"
+
+enum { MAX_SINGLE_VARIATIONS = 4 };
+
+Fault fault_above(Sym *sym, const Term *amount, int64_t limit) {
+    return (Fault){limit == LIMIT_UNKNOWN ? NULL : sym_above(sym, amount, limit), amount};
+}
+
+const Term *fault_goal(Sym *sym, Fault fault) {
+    return term_equals(fault.condition, 0) ? fault.condition
+                                           : sym_and_known(sym, fault.condition, fault.amount);
+}
+
+static const Path *path_of(const Subject *subject, const Question *question) {
+    return question->thread_path ? question->thread_path : subject->launch->path;
+}
+
+static GPtrArray *knobs_of(const Subject *subject, const Question *question, Fault fault) {
+    GPtrArray *knobs = g_ptr_array_new();
+    if (question->thread_path)
+        for (int axis = 0; axis < AXES; axis++) {
+            add_value_inputs(subject->launch->grid[axis]->term, knobs);
+            add_value_inputs(subject->launch->block[axis]->term, knobs);
+        }
+    else
+        add_value_inputs(fault.condition, knobs);
+    for (guint i = knobs->len; i-- > 0;)
+        if (is_among(subject->sizes, knobs->pdata[i]) || ((const Term *)knobs->pdata[i])->range.hi <= 1)
+            g_ptr_array_remove_index(knobs, i);
+    return knobs;
+}
+
+static const Box *with_knobs(const Subject *subject, const Box *box, const GPtrArray *knobs, int which,
+                             bool in_kernel) {
+    static const Wide usual[2][USUAL_VALUES] = {{256, 32, 1}, {256, 32, 16}};
+    for (guint i = 0; i < knobs->len; i++) {
+        const InputInfo *info = g_hash_table_lookup(subject->lint->trace->inputs, knobs->pdata[i]);
+        const Interval range = box_range(box, knobs->pdata[i]);
+        const Wide value = info->is_setting ? info->usual[which] : usual[in_kernel][which];
+        box = box_with(subject->sym, box, knobs->pdata[i], interval_point(CLAMP(value, range.lo, range.hi)));
+    }
+    return box;
+}
+
+static bool find_in(Subject *subject, const Question *question, Fault fault, const Box *box,
+                    const Box **witness) {
+    Sym *sym = subject->sym;
+    const Path *path = path_of(subject, question);
+    const bool in_kernel = question->thread_path != NULL;
+    const unsigned flags = in_kernel ? 0 : FIND_SMALLEST;
+    if (subject_impossible(subject, path, box, fault.condition) || (fault.amount->flags & TERM_IS_OPAQUE))
+        return false;
+    g_autoptr(GPtrArray) knobs = knobs_of(subject, question, fault);
+    *witness = NULL;
+    for (int which = 0; which < USUAL_VALUES && knobs->len; which++) {
+        const Box *pinned = with_knobs(subject, box, knobs, which, in_kernel), *found;
+        if (subject_find(subject, path, pinned, fault_goal(sym, fault), flags, &found))
+            *witness = *witness ? *witness : found;
+        else if (subject_find(subject, in_kernel ? subject->launch->kernel_path : path, pinned,
+                              sym_const(sym, 1), FIND_QUICKLY, &found))
+            return false;
+    }
+    return *witness || subject_find(subject, path, box, fault_goal(sym, fault), flags, witness);
+}
+
+static bool path_mentions(Sym *sym, const Path *path, const Term *var) {
+    for (; path; path = path->before)
+        if ((path->condition->flags & TERM_HAS_INPUT) && sym_mentions(sym, path->condition, var))
+            return true;
+    return false;
+}
+
+static bool uses_inputs(const Subject *subject, const Question *question, const Evidence *evidence) {
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    const Term *amount = evidence->fault.amount;
+    for (int axis = 0; axis < AXES && question->thread_path; axis++)
+        amount = sym_add(
+            subject->sym, amount,
+            sym_add(subject->sym, subject->launch->grid[axis]->term, subject->launch->block[axis]->term));
+    sym_inputs_used(subject->sym, evidence->witness, amount, used);
+    g_ptr_array_remove(used, (gpointer)subject->lint->trace->target);
+    return used->len > 0;
+}
+
+// Returns how many targets can reach the fault at all.
+static guint find_on_targets(Subject *subject, const Question *question, const Box *box, bool is_ordinary,
+                             Evidence *evidence) {
+    Sym *sym = subject->sym;
+    const Trace *trace = subject->lint->trace;
+    const bool path_differs = path_mentions(sym, path_of(subject, question), trace->target);
+    const Term *asked = NULL;
+    const Box *witness = NULL;
+    bool holds = false;
+    guint reaching = 0;
+    for (guint i = 0; i < trace->targets->len; i++) {
+        const Target *target = &g_array_index(trace->targets, Target, i);
+        Fault fault =
+            question->on_target ? question->on_target(subject, target, question->variant) : question->fault;
+        if (!fault.condition)
+            continue;
+        if (is_ordinary && question->if_ordinary)
+            fault.condition = sym_and(sym, fault.condition, question->if_ordinary);
+        const Box *pinned = box_with(sym, box, trace->target, interval_point(i)), *reached;
+        const bool differs = path_differs || sym_mentions(sym, fault.condition, trace->target);
+        if (i == 0 && differs && !question->on_target &&
+            subject_impossible(subject, path_of(subject, question), box, fault.condition))
+            return 0;
+        if (fault.condition != asked || differs)
+            holds = find_in(subject, question, fault, pinned, &witness);
+        asked = fault.condition;
+        if (holds && !evidence->target)
+            *evidence = (Evidence){witness, fault, target, arena_list(subject->lint->arena), false, false};
+        if (holds)
+            g_ptr_array_add(evidence->targets, (gpointer)target);
+        reaching +=
+            holds || !path_differs ||
+            subject_find(subject, subject->launch->path, pinned, sym_const(sym, 1), FIND_QUICKLY, &reached);
+    }
+    return reaching;
+}
+
+bool weigh(Subject *subject, const Question *question, Evidence *evidence) {
+    *evidence = (Evidence){0};
+    guint reaching = find_on_targets(subject, question, subject->ordinary, true, evidence);
+    const bool is_ordinary = evidence->target != NULL;
+    if (!is_ordinary && !question->is_ordinary_only && (subject->sizes->len || question->if_ordinary))
+        reaching = find_on_targets(subject, question, subject->strict, false, evidence);
+    if (!evidence->target)
+        return false;
+    const Lint *lint = subject->lint;
+    evidence->is_error =
+        !uses_inputs(subject, question, evidence) ||
+        (!question->thread_path && subject_impossible(subject, subject->launch->path, subject->strict,
+                                                      sym_not(subject->sym, evidence->fault.condition)));
+    evidence->is_edge = (!is_ordinary && !evidence->is_error) ||
+                        (lint->job->default_targets && evidence->targets->len < reaching);
+    evidence->is_error &= !evidence->is_edge;
+    return true;
+}
+
+Evidence evidence_everywhere(const Lint *lint, const Box *witness) {
+    const GArray *targets = lint->trace->targets;
+    Evidence evidence = {
+        .witness = witness, .target = &g_array_index(targets, Target, 0), .targets = arena_list(lint->arena)};
+    for (guint i = 0; i < targets->len; i++)
+        g_ptr_array_add(evidence.targets, &g_array_index(targets, Target, i));
+    return evidence;
+}
+
+// The inputs that the fault turns on, but that a caller could choose to suit the launch.
+static GPtrArray *free_inputs(const Subject *subject, const Path *path, Fault fault) {
+    GPtrArray *inputs = g_ptr_array_new();
+    add_value_inputs(fault.condition, inputs);
+    g_autoptr(GPtrArray) conditions = path_conditions(path);
+    const Path *start = subject->launch->kernel_path;
+    g_ptr_array_remove_range(conditions, 0, MIN(conditions->len, start ? (guint)start->length : 0));
+    g_autoptr(GPtrArray) related = path_take_related(subject->sym, conditions, fault.condition);
+    for (guint i = 0; i < related->len; i++)
+        if (((const Term *)related->pdata[i])->flags & TERM_HAS_INDEX)
+            add_value_inputs(related->pdata[i], inputs);
+    for (guint i = inputs->len; i-- > 0;) {
+        const Term *input = inputs->pdata[i];
+        const bool is_size = is_among(subject->sizes, input);
+        const bool in_shared = !is_size &&
+                               sym_mentions(subject->sym, subject->launch->dynamic_shared, input) &&
+                               !sym_mentions(subject->sym, subject_threads(subject), input);
+        if ((is_among(subject->shaping, input) && !in_shared) ||
+            (!is_size && !sym_mentions(subject->sym, fault.condition, input)) || input->range.hi <= 1)
+            g_ptr_array_remove_index(inputs, i);
+    }
+    return inputs;
+}
+
+static bool is_safe_at(Subject *subject, const Path *path, Fault fault, const Box *box) {
+    const Box *found;
+    return subject_find(subject, subject->launch->kernel_path, box, sym_const(subject->sym, 1),
+                        FIND_QUICKLY | FIND_WITH_OVERFLOW, &found) &&
+           !subject_find(subject, path, box, fault.condition, FIND_QUICKLY | FIND_WITH_OVERFLOW, &found);
+}
+
+static const Box *with_value(const Subject *subject, const Box *box, const Term *input, Wide value) {
+    const Interval range = box_range(subject->strict, input);
+    return box_with(subject->sym, box, input, interval_point(CLAMP(value, range.lo, range.hi)));
+}
+
+bool relation_may_prevent(Subject *subject, const Path *path, Fault fault, const Box *witness) {
+    g_autoptr(GPtrArray) inputs = free_inputs(subject, path, fault);
+    const Box *fixed = subject_fix_inputs(subject, witness);
+    static const Wide extremes[] = {1, 1 << 10, 1 << 24};
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(Wide));
+    g_array_append_vals(values, extremes, inputs->len ? G_N_ELEMENTS(extremes) : 0);
+    for (guint i = 0; i < subject->shaping->len && inputs->len; i++)
+        g_array_append_vals(values, &(Wide){value_at_witness(subject, witness, subject->shaping->pdata[i])},
+                            1);
+    for (guint i = 0; i < values->len; i++) {
+        const Wide value = g_array_index(values, Wide, i);
+        const Box *all = fixed;
+        for (guint j = 0; j < inputs->len; j++)
+            all = with_value(subject, all, inputs->pdata[j], value);
+        if (is_safe_at(subject, path, fault, all))
+            return true;
+        for (guint j = 0; j < MIN(inputs->len, MAX_SINGLE_VARIATIONS) && inputs->len > 1; j++)
+            if (is_safe_at(subject, path, fault, with_value(subject, fixed, inputs->pdata[j], value)))
+                return true;
+    }
+    return false;
+}

@@ -1,0 +1,36 @@
+// Finds a witness for a fault, and grades it.
+#pragma once
+
+#include "lint/evidence/subject.h"
+
+// A fault holds where `condition` does. A witness must decide `amount`, the number that it is about.
+typedef struct {
+    const Term *condition, *amount;
+} Fault;
+
+typedef struct Question {
+    // The fault on one target; its condition is NULL where it does not apply. Without this, `fault` counts.
+    Fault (*on_target)(const Subject *subject, const Target *target, int variant);
+    int variant;
+    Fault fault;
+    const Path *thread_path; // for a fault in the kernel; NULL for one in the launch's shape
+    const Term *if_ordinary; // holds too for ordinary inputs; may be NULL
+    bool is_ordinary_only;   // no edges are looked for
+} Question;
+
+typedef struct {
+    const Box *witness;
+    Fault fault;
+    const Target *target; // the witness's own
+    GPtrArray *targets;   // Target: all on which the fault holds
+    bool is_error, is_edge;
+} Evidence;
+
+bool weigh(Subject *subject, const Question *question, Evidence *evidence);
+// Evidence for something that is so on every target.
+Evidence evidence_everywhere(const Lint *lint, const Box *witness);
+// Whether other values of the inputs that do not shape the launch would avoid the fault.
+bool relation_may_prevent(Subject *subject, const Path *path, Fault fault, const Box *witness);
+// `amount > limit`, or no fault where the limit is unknown.
+Fault fault_above(Sym *sym, const Term *amount, int64_t limit);
+const Term *fault_goal(Sym *sym, Fault fault);

@@ -1,0 +1,46 @@
+#include "rules/rules.h"
+
+#include <inttypes.h>
+
+static bool is_constant_data(const IrVar *var) {
+    return var->storage == IR_STORAGE_CONSTANT && !var->is_extern;
+}
+
+void check_constant_too_large(Lint *lint) {
+    const GPtrArray *globals = lint->trace->device_unit->globals;
+    const IrVar *largest = NULL;
+    int64_t total = 0;
+    for (guint i = 0; i < globals->len; i++) {
+        const IrVar *var = globals->pdata[i];
+        total += is_constant_data(var) ? var->type->size : 0;
+        if (is_constant_data(var) && (!largest || var->type->size >= largest->type->size))
+            largest = var;
+    }
+    Evidence evidence = evidence_everywhere(lint, NULL);
+    for (guint i = evidence.targets->len; i-- > 0;) {
+        const int64_t limit = ((const Target *)evidence.targets->pdata[i])->device->constant_bytes;
+        if (limit == LIMIT_UNKNOWN || total <= limit)
+            g_ptr_array_remove_index(evidence.targets, i);
+    }
+    if (!largest || !evidence.targets->len)
+        return;
+    const Device *device = ((const Target *)evidence.targets->pdata[0])->device;
+    evidence.is_edge = lint->job->default_targets && evidence.targets->len < lint->trace->targets->len;
+    evidence.is_error = !evidence.is_edge;
+    Claim *claim = claim_file(
+        lint, "constant-too-large", largest->range, &evidence,
+        arena_printf(lint->arena,
+                     "%" PRId64 " bytes of __constant__ data are over the limit of %" PRId64 " on %s", total,
+                     device->constant_bytes, device_text(lint->arena, device)));
+    claim->detail =
+        arena_printf(lint->arena, "'%s' takes %" PRId64 " of them", largest->name, largest->type->size);
+    claim->advice = "make the largest table __device__ const, or pass it to the kernel as a pointer";
+    claim->replay.expect = "build-failure";
+    for (guint i = 0; i < globals->len; i++) {
+        const IrVar *var = globals->pdata[i];
+        if (is_constant_data(var))
+            claim_relate(
+                claim, var->range,
+                arena_printf(lint->arena, "'%s' takes %" PRId64 " bytes", var->name, var->type->size));
+    }
+}

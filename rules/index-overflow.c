@@ -1,0 +1,152 @@
+#include "lint/ir/walk.h"
+#include "rules/rules.h"
+
+// An input with no stated bound is kept this small when asking what the code itself admits.
+enum { UNSTATED_SIZE = 2, MAX_WRAPS = 12 };
+// Multiplying by more than this mixes bits, and is meant to wrap.
+#define HASH_FACTOR ((Wide)1 << 24)
+
+// The wraps whose loss reaches the value of `term`, innermost first. A remainder or a mask wants low bits
+// only.
+static void collect_wraps(const Term *term, GHashTable *seen, GPtrArray *wraps) {
+    if (!term->a || !g_hash_table_add(seen, (gpointer)term) || term->op == SYM_REM ||
+        (term->op >= SYM_BIT_AND && term->op <= SYM_BIT_LENGTH) || term->op > SYM_ITE)
+        return;
+    const Term *inner = term->op == SYM_WRAP && term->a->op == SYM_ADD ? term->a->a : term->a;
+    if (term->op == SYM_WRAP && term->value > 0 && inner->op == SYM_MUL && term_is_const(inner->b) &&
+        inner->b->value > HASH_FACTOR)
+        return;
+    const Term *operands[] = {term->op == SYM_ITE ? term->c : term->a, term->b};
+    for (int i = 0; i < 2 && operands[i]; i++)
+        collect_wraps(operands[i], seen, wraps);
+    if (term->op == SYM_WRAP && wide_abs(term->value) <= 32)
+        g_ptr_array_add(wraps, (gpointer)term);
+}
+
+static const Box *admitted_sizes(const Subject *subject) {
+    const Box *box = subject->ordinary;
+    for (guint i = 0; i < subject->inputs->len; i++) {
+        const Term *input = subject->inputs->pdata[i];
+        if (!is_among(subject->stated, input) && is_among(subject->sizes, input))
+            box = box_with(subject->sym, box, input, (Interval){1, UNSTATED_SIZE});
+    }
+    return box;
+}
+
+static const Box *with_usual_knobs(const Subject *subject, const Box *box, const Term *wrap) {
+    g_autoptr(GPtrArray) inputs = g_ptr_array_copy(subject->shaping, NULL, NULL);
+    add_value_inputs(wrap, inputs);
+    for (guint i = 0; i < inputs->len; i++) {
+        const Term *input = inputs->pdata[i];
+        if (!is_among(subject->sizes, input) && input->range.hi > 1)
+            box = box_with(subject->sym, box, input,
+                           input->var->usual ? interval_point(input->var->usual)
+                                             : interval_meet(input->range, (Interval){1, 256}));
+    }
+    return box;
+}
+
+static bool find_wrap(Subject *subject, const Term *wrap, const Path *path, const Box *box,
+                      Evidence *evidence) {
+    Sym *sym = subject->sym;
+    const Wide most = term_wrap_type(wrap).hi;
+    const Fault fault = {sym_above(sym, wrap->a, most), wrap->a};
+    const Box *witness;
+    box = with_usual_knobs(subject, box, wrap);
+    if ((wrap->flags & TERM_IS_OPAQUE) || sym_range(sym, box, wrap->a).hi <= most ||
+        subject_impossible(subject, path, box, fault.condition) ||
+        !subject_find(subject, path, box, fault_goal(sym, fault),
+                      FIND_WITH_OVERFLOW | FIND_SMALLEST | FIND_QUICKLY, &witness))
+        return false;
+    *evidence = evidence_everywhere(subject->lint, witness);
+    evidence->fault = fault;
+    return true;
+}
+
+typedef struct {
+    const IrExpr *wrap;
+    bool is_widened;
+} Use;
+
+static void note_use(void *data, const IrExpr *expr) {
+    Use *use = data;
+    use->is_widened |= (expr->kind == IR_EXPR_INDEX && expr->b == use->wrap) ||
+                       (expr->kind == IR_EXPR_CAST && expr->a == use->wrap && expr->type->size == 8);
+}
+
+// Widens the innermost products. Returns whether the expression has any.
+static bool widen_products(Claim *claim, const IrExpr *expr) {
+    expr = ir_without_casts(expr);
+    if (expr->kind != IR_EXPR_BINARY || (expr->op != IR_OP_ADD && expr->op != IR_OP_MUL))
+        return false;
+    const bool in_left = widen_products(claim, expr->a), in_right = widen_products(claim, expr->b);
+    if (expr->op == IR_OP_MUL && !in_left && !in_right && !expr->range.in_macro)
+        claim_edit(claim, range_start(expr->range), "(long long)");
+    return in_left || in_right || expr->op == IR_OP_MUL;
+}
+
+static void report(Subject *subject, const Evidence *evidence, const Term *wrap, const Access *access) {
+    const IrExpr *origin = g_hash_table_lookup(subject->lint->trace->wraps, wrap);
+    const char *text = origin->range.in_macro ? NULL : ir_text(subject->lint->arena, origin->range);
+    const char *exact = text_at_witness(subject, evidence->witness, wrap->a);
+    Claim *claim = claim_launch(subject, "index-overflow", origin->range, evidence,
+                                "%s reaches %s, which does not fit in %s",
+                                text     ? say(subject, "'%s'", text)
+                                : access ? "the index"
+                                         : "the grid's arithmetic",
+                                exact, origin->type->spelling);
+    claim->detail = say(subject, "%s becomes %s", exact, text_at_witness(subject, evidence->witness, wrap));
+    claim->advice = "work it out in 64 bits, casting the first factor, or refuse sizes this large";
+    describe_wrap(subject, claim, access, wrap);
+    if (!access)
+        return;
+    claim->detail = say(subject, "in %s, %s", witness_thread_text(subject, evidence->witness), claim->detail);
+    claim_relate(claim, access->expr->range,
+                 say(subject, "'%s' is indexed with it here", array_name(subject, access)));
+    Use use = {origin, false};
+    ir_walk_stmt(&(IrVisitor){note_use, NULL, &use}, subject->launch->kernel->body);
+    if (use.is_widened)
+        widen_products(claim, origin);
+}
+
+static bool check_term(Subject *subject, const Term *term, const Access *access, bool is_edge,
+                       GHashTable *seen, int *tried) {
+    g_autoptr(GPtrArray) wraps = g_ptr_array_new();
+    collect_wraps(term, seen, wraps);
+    for (guint i = 0; i < wraps->len && *tried < MAX_WRAPS; i++) {
+        const Term *wrap = wraps->pdata[i];
+        Evidence evidence;
+        if (!g_hash_table_contains(subject->lint->trace->wraps, wrap))
+            continue;
+        *tried += is_edge;
+        if (find_wrap(subject, wrap, access ? access->path : subject->launch->path,
+                      is_edge ? subject->strict : admitted_sizes(subject), &evidence)) {
+            evidence.is_edge = is_edge;
+            evidence.is_error = !is_edge && !subject->sizes->len;
+            report(subject, &evidence, wrap, access);
+            return true;
+        }
+    }
+    return false;
+}
+
+void check_index_overflow(Subject *subject) {
+    const Launch *launch = subject->launch;
+    for (int is_edge = 0; is_edge <= (subject->sizes->len > 0); is_edge++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        int tried = 0;
+        for (int axis = 0; axis < AXES; axis++) {
+            // What dim3 itself cuts off is a grid that is too large.
+            if (check_term(subject, axis_as_given(subject->sym, launch->grid[axis]), NULL, is_edge, seen,
+                           &tried))
+                return;
+            g_hash_table_add(seen, (gpointer)launch->grid[axis]->term);
+        }
+        for (guint i = 0; i < launch->accesses->len && !launch->is_refused; i++) {
+            const Access *access = launch->accesses->pdata[i];
+            if (access->object->space == SPACE_MEMORY &&
+                check_term(subject, access->offset, access, is_edge, seen, &tried))
+                return;
+        }
+    }
+}

@@ -1,0 +1,81 @@
+#include "lint/sym/normal.h"
+#include "rules/rules.h"
+
+#include <string.h>
+
+// Rewrites `a / b` as `(a + b - 1) / b`.
+static void round_up(Subject *subject, Claim *claim, const IrExpr *division) {
+    if (!division || division->kind != IR_EXPR_BINARY || division->op != IR_OP_DIV ||
+        division->type->kind != IR_TYPE_INT || division->range.in_macro ||
+        division->range.line != division->range.end_line || !division->range.file->text)
+        return;
+    const IrRange range = division->range;
+    const char *text = range.file->text;
+    const uint32_t from = division->a->range.end_offset;
+    const char *slash = from > range.offset && from < range.end_offset
+                            ? memchr(text + from, '/', range.end_offset - from)
+                            : NULL;
+    if (!slash || slash[1] == '*')
+        return;
+    g_autofree char *size = g_strstrip(g_strndup(text + range.offset, (gsize)(slash - text) - range.offset));
+    g_autofree char *divisor = g_strstrip(g_strndup(slash + 1, range.end_offset - (gsize)(slash + 1 - text)));
+    claim_edit(claim, range, say(subject, "(%s + %s - 1) / %s", size, divisor, divisor));
+}
+
+static void report(Subject *subject, const Gap *gap, int axis, bool is_guarded) {
+    const Rounding *rounding = subject->grid[axis];
+    const bool is_floored = !rounding->rounds_up || (rounding->inner && !rounding->inner->rounds_up);
+    Claim *claim = claim_launch(subject, "uncovered-tail", subject->launch->range, &gap->evidence,
+                                "no thread reaches the end of '%s': grid.%c %s",
+                                array_name(subject, gap->access), axis_letter(axis),
+                                is_floored             ? "is rounded down"
+                                : rounding->is_clamped ? "is clamped"
+                                                       : "is too small");
+    describe_gap(subject, claim, gap);
+    if (rounding->division)
+        claim_relate(claim, rounding->division->range, "the grid is worked out here");
+    claim_relate(claim, gap->access->expr->range, "the access that stops short");
+    claim->advice =
+        !is_floored  ? "launch enough blocks, or loop over the rest with a stride of the whole grid"
+        : is_guarded ? "round the division up, as in (n + d - 1) / d"
+                     : "round the division up and guard the accesses, or check that the size divides evenly";
+    if (is_guarded && !rounding->rounds_up && !rounding->inner)
+        round_up(subject, claim, rounding->division);
+}
+
+// What shows that a thread beyond the grid was meant to run: it stands for part of the size, or the guard
+// would let it through.
+static const Term *wanted_thread(Subject *subject, const Access *access, int axis, bool *is_guarded) {
+    Sym *sym = subject->sym;
+    const Rounding *rounding = subject->grid[axis];
+    const Coordinate *coordinate = &coordinates_of(subject, access)[axis];
+    const Term *bound;
+    guard_of(subject, access, axis, &bound);
+    *is_guarded = bound && (sym_same(sym, bound, rounding->size) ||
+                            sym_same(sym, bound, rounding_innermost(rounding)->size));
+    const bool is_fixed = term_is_const(subject->launch->grid[axis]->term) && !rounding->quotient;
+    if (*is_guarded || (bound && is_fixed && (access->object->size || !term_is_const(bound))))
+        return sym_const(sym, 1);
+    if (!coordinate->position || !(coordinate->has_threads || (!rounding->quotient && rounding->is_clamped)))
+        return NULL;
+    return sym_le(sym, sym_plus(sym, coordinate->position, coordinate->lanes), coordinate->size);
+}
+
+void check_uncovered_tail(Subject *subject) {
+    for (int axis = 0; axis < AXES; axis++) {
+        const Rounding *rounding = subject->grid[axis];
+        g_autoptr(GPtrArray) accesses = covering_accesses(subject, axis);
+        for (guint i = 0; i < accesses->len; i++) {
+            bool is_guarded;
+            const Term *wanted = wanted_thread(subject, accesses->pdata[i], axis, &is_guarded);
+            Gap gap;
+            if (!wanted || !find_gap(subject, accesses->pdata[i], axis, wanted, rounding->is_clamped, &gap))
+                continue;
+            if (!term_equals(wanted, 1) && !size_is_used(subject, rounding))
+                gap.evidence.is_edge = true;
+            gap.evidence.is_error &= !gap.evidence.is_edge;
+            report(subject, &gap, axis, is_guarded);
+            break;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+#include "rules/rules.h"
+
+void check_wrong_guard(Subject *subject) {
+    const Verdict *verdict = first_overrun(subject, CAUSE_WRONG_GUARD);
+    if (!verdict)
+        return;
+    const Access *access = verdict->access;
+    Claim *claim = claim_overrun(subject, "wrong-guard", verdict,
+                                 say(subject, "the guard lets a thread %s past the end of '%s'",
+                                     access->is_write ? "write" : "read", array_name(subject, access)));
+    const Coordinate *coordinate =
+        verdict->axis >= 0 ? &coordinates_of(subject, access)[verdict->axis] : NULL;
+    const char *size =
+        coordinate && coordinate->size ? size_text(subject, coordinate->size) : "the number of elements";
+    if (coordinate && coordinate->lanes > 1)
+        claim->advice =
+            say(subject, "test the last of the %d elements against %s, and take the rest one by one",
+                (int)coordinate->lanes, size);
+    else
+        claim->advice = say(subject, "go on only where %s < %s", coordinate_text(subject, verdict), size);
+    const IrRange guard = guard_range(subject, access, MAX(verdict->axis, 0));
+    claim_relate(claim, guard, "the guard");
+}
