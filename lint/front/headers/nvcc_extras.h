@@ -27,6 +27,7 @@ template <class = void> __device__ float2 atomicAdd(float2 *, float2);
 template <class = void> __device__ float4 atomicAdd(float4 *, float4);
 
 // nvcc has these on the host too. As templates they give way to a program's own definitions.
+template <class = void> float rsqrtf(float);
 #define __CUDALINT_MIN_MAX(Result, A, B)              \
     template <class = void> Result min(A __a, B __b); \
     template <class = void> Result max(A __a, B __b);

@@ -5,7 +5,11 @@
 #define __CUDA_RUNTIME_API_H__
 
 extern "C" {
+// Clang turns `<<<` into calls of these.
+__device__ void *cudaGetParameterBuffer(size_t, size_t);
+__device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned, cudaStream_t);
 unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, CUstream_st * = 0);
+
 __CUDALINT_BOTH cudaError_t cudaGetLastError(), cudaPeekAtLastError(), cudaDeviceSynchronize(),
     cudaGetDevice(int *), cudaMalloc(void **, size_t), cudaFree(void *),
     cudaDeviceGetAttribute(int *, cudaDeviceAttr, int),

@@ -1,6 +1,7 @@
 // Constants that CUDA's libraries share.
 #pragma once
 
+enum libraryPropertyType { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL };
 typedef enum cudaDataType_t {
     CUDA_R_32F,
     CUDA_R_64F,

@@ -3,6 +3,7 @@
 #include <ATen/Dispatch.h>
 #include <algorithm>
 #include <cfloat>
+#include <cstring>
 #include <functional>
 #include <iostream>
 #include <map>
@@ -13,6 +14,13 @@
 #include <unordered_map>
 
 namespace at {
+namespace indexing {
+struct Slice {
+    Slice(__CUDALINT_REST);
+};
+constexpr struct __marker {
+} None{}, Ellipsis{};
+} // namespace indexing
 template <class T> C10_HOST_DEVICE constexpr T ceil_div(T a, T b) {
     return (a + b - 1) / b;
 }

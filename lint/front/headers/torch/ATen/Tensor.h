@@ -52,7 +52,8 @@ class TensorBase {
     DeviceIndex get_device() const;
     MemoryFormat suggest_memory_format() const;
     bool defined() const, is_cuda() const, is_cpu() const, is_sparse() const, is_floating_point() const,
-        requires_grad() const, is_contiguous(MemoryFormat = MemoryFormat::Contiguous) const;
+        requires_grad() const, is_non_overlapping_and_dense() const,
+        is_contiguous(MemoryFormat = MemoryFormat::Contiguous) const;
     void *data_ptr() const, *mutable_data_ptr() const;
     const void *const_data_ptr() const;
     template <class T> T *data_ptr() const;

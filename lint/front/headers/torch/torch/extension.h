@@ -15,6 +15,11 @@ struct arg {
 };
 template <class... Guards> struct call_guard {};
 struct gil_scoped_release {};
+template <class T, int Flags = 0> struct array_t {
+    const T *data() const;
+    T *mutable_data();
+    ptrdiff_t size() const, ndim() const, shape(ptrdiff_t) const;
+};
 } // namespace pybind11
 namespace py = pybind11;
 

@@ -13,6 +13,9 @@ struct CUDAStream {
 };
 CUDAStream getCurrentCUDAStream(DeviceIndex = -1), getDefaultCUDAStream(DeviceIndex = -1),
     getStreamFromPool(bool = false, DeviceIndex = -1);
+namespace CUDACachingAllocator {
+Allocator *get();
+}
 DeviceIndex current_device(), device_count();
 typedef DeviceGuard CUDAGuard, OptionalCUDAGuard, CUDAStreamGuard;
 } // namespace cuda

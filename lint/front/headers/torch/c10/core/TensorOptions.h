@@ -49,7 +49,8 @@ struct Scalar {
     int64_t toLong() const;
 };
 
-enum class DeviceType : int8_t { CPU, CUDA };
+enum class DeviceType : int8_t { CPU, CUDA, COMPILE_TIME_MAX_DEVICE_TYPES = 21 };
+std::string DeviceTypeName(DeviceType, bool = false);
 enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
 enum class Layout : int8_t { Strided, Sparse };
 constexpr DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA;
@@ -85,6 +86,13 @@ struct TensorOptions {
     Device device() const;
 };
 TensorOptions dtype(ScalarType), device(Device), requires_grad(bool = true);
+
+struct DataPtr {
+    void *get() const;
+};
+struct Allocator {
+    DataPtr allocate(size_t);
+};
 
 struct DeviceGuard {
     explicit DeviceGuard(__anything = {});
