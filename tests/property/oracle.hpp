@@ -6,6 +6,7 @@
 //   thread   run the one thread, up to its overrun at OFFSET
 //   touch    run every thread, up to an access that covers byte OFFSET of BUFFER
 // The reply is a line: OUTCOME GRID_X _Y _Z BLOCK_X _Y _Z.
+#include <limits.h>
 #include <math.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -107,8 +108,9 @@ template <typename T> struct Rows {
 };
 
 template <typename T> static void allocate(Pointer<T> *pointer, size_t bytes, const char *name) {
-    if ((long long)bytes < 0)
-        finish("unallocated");
+    // As in cudalint, every allocation succeeds.
+    if (bytes > LLONG_MAX)
+        bytes = LLONG_MAX;
     *pointer = Pointer<T>(bytes);
     pointer->is_watched = replay.mode == TOUCH && strcmp(name, replay.buffer) == 0;
     if (pointer->is_watched)
