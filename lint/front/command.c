@@ -18,7 +18,9 @@ static const char *const base_words[] = {
     "-fcuda-allow-variadic-functions",
     ("-resource-dir=" CLANG_RESOURCE_DIR),
     "-std=gnu++17",
-    "-Wno-everything", // also what is an error only by default, such as narrowing and `register`
+    "-Xclang",
+    "-fno-cxx-modules", // with them, libclang 19 merges precompiled host and device overloads
+    "-Wno-everything",  // also what is an error only by default, such as narrowing and `register`
     "-ferror-limit=0",
     "-fno-spell-checking", // a corrected typo would pass for the user's code
     "-fbracket-depth=256",

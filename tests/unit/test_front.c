@@ -283,6 +283,13 @@ START_TEST(what_nvcc_accepts_is_read) {
     }
 }
 
+START_TEST(host_and_device_overloads_stay_apart_in_cxx20) {
+    g_auto(Project) project = project_new();
+    g_ptr_array_add(project.job->flags, g_strdup("-std=c++20"));
+    write_text(&project, "main.cu", "int *f(int n) { return new int[n]; }\n");
+    assert_outline(&project, "f");
+}
+
 // A condition, then for 7.5, 8.0, 8.6 and 9.0 each side's number of targets and whether the condition holds.
 static const char *const conditions[][2] = {
     {"defined(__CUDA_ARCH__)", "4y"},
@@ -395,6 +402,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, missing_header_stops_nothing);
     tcase_add_test(tests, library_named_with_I_is_a_system_library);
     tcase_add_loop_test(tests, what_nvcc_accepts_is_read, 0, G_N_ELEMENTS(accepted));
+    tcase_add_test(tests, host_and_device_overloads_stay_apart_in_cxx20);
     tcase_add_loop_test(tests, targets_that_agree_share_a_side, 0, G_N_ELEMENTS(conditions));
     tcase_add_test(tests, one_parse_serves_a_file_without_arch_tests);
     tcase_add_test(tests, unsaved_buffers_beat_the_disk);
