@@ -76,7 +76,7 @@ static void add_name(GHashTable *names, char *name, int count) {
     g_hash_table_insert(names, name, GINT_TO_POINTER(known > G_MAXINT - count ? G_MAXINT : known + count));
 }
 
-// Counts, `uses` times each, the words that may be the template's name. A class's ends in "::".
+// Counts the name in each explicit instantiation `uses` times. A class's ends in "::".
 static bool add_instantiated_names(Lowering *lw, GHashTable *names, Lexemes tokens, int uses) {
     bool found = false;
     for (const Lexeme *start = tokens.first; start < tokens.first + tokens.count; start++) {
@@ -84,16 +84,18 @@ static bool add_instantiated_names(Lowering *lw, GHashTable *names, Lexemes toke
             continue;
         found = true;
         const bool is_class = token_spells(start + 1, "class") || token_spells(start + 1, "struct");
+        const Lexeme *name = NULL;
         int depth = 0;
         for (const Lexeme *token = start; token->kind != LEXEME_END && token->kind != ';';
              token = token_skip_group(token)) {
             depth += (token->kind == '<') - (token->kind == '>');
             if (depth == 0 && token->kind == LEXEME_WORD && (token[1].kind == '<' || token[1].kind == '('))
-                add_name(names,
-                         arena_printf(lw->scratch, "%.*s%s", (int)token->length, token->text,
-                                      is_class ? "::" : ""),
-                         uses);
+                name = token;
         }
+        if (name)
+            add_name(names,
+                     arena_printf(lw->scratch, "%.*s%s", (int)name->length, name->text, is_class ? "::" : ""),
+                     uses);
     }
     return found;
 }
@@ -107,7 +109,7 @@ static bool take_name(Lowering *lw, GHashTable *names, CXCursor instance) {
         return true;
     }
     // Instantiating a class leaves its member templates alone.
-    if (clang_Cursor_getNumTemplateArguments(instance) > 0)
+    if (clang_Cursor_getNumTemplateArguments(cursor_as_plain_function(instance)) > 0)
         return false;
     for (CXCursor scope = clang_getCursorSemanticParent(instance); cursor_is_record(scope);
          scope = clang_getCursorSemanticParent(scope))

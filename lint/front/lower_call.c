@@ -232,6 +232,13 @@ void launch_salvage_kernel(Lowering *lw, IrExpr *launch, CXCursor callee, Cursor
         launch_fit_kernel(lw, launch, lower_function(lw, decl));
 }
 
+// For a launch that may run on the device, clang 22 fills in zeros and places them at the chevrons.
+static bool is_written(Lowering *lw, CXCursor operand) {
+    const CXSourceRange extent = clang_getCursorExtent(operand);
+    const Lexeme *first = token_spelling(lw, clang_getRangeStart(extent));
+    return !clang_Range_isNull(extent) && !(first && (first->kind == '<' || first->kind == '>'));
+}
+
 static const IrExpr *lower_launch(Lowering *lw, CXCursor cursor, Cursors operands, IrRange range) {
     const CXCursor configuration = operands.at[1];
     const Cursors parts = last_of(cursor_operands(lw, configuration),
@@ -243,7 +250,7 @@ static const IrExpr *lower_launch(Lowering *lw, CXCursor cursor, Cursors operand
     IrExpr *launch = launch_new(lw, site, range);
     const IrExpr **config = (const IrExpr **)ARENA_ARRAY(lw->arena, const IrExpr *, IR_CONFIG_COUNT);
     for (int i = 0; i < parts.count; i++)
-        if (i <= IR_CONFIG_BLOCK || !clang_Range_isNull(clang_getCursorExtent(parts.at[i])))
+        if (i <= IR_CONFIG_BLOCK || is_written(lw, parts.at[i]))
             config[i] = lower_expr(lw, parts.at[i]);
     launch->config = config;
     const Cursors args = last_of(operands, operands.count - 2);

@@ -54,6 +54,12 @@ CXCursor cursor_unwrap(Lowering *lw, CXCursor cursor) {
     return cursor;
 }
 
+// libclang gives template arguments only for this kind of cursor, though it reads a method's the same way.
+CXCursor cursor_as_plain_function(CXCursor function) {
+    function.kind = CXCursor_FunctionDecl;
+    return function;
+}
+
 char *cursor_name(Arena *arena, CXCursor cursor) {
     char *name = parse_string(clang_getCursorSpelling(cursor), arena);
     // The constructor of a class template is spelled with the template's parameters.

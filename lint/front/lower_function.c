@@ -85,7 +85,7 @@ static const char *printed_declaration(Lowering *lw, CXCursor decl) {
 static const char *display_name(Lowering *lw, const IrFunction *function, CXCursor decl) {
     if (function->owner && function->owner->is_closure)
         return "lambda";
-    if (function->is_system || clang_Cursor_getNumTemplateArguments(decl) <= 0)
+    if (function->is_system || clang_Cursor_getNumTemplateArguments(cursor_as_plain_function(decl)) <= 0)
         return function->name;
     const char *printed = printed_declaration(lw, decl);
     const char *opening = arena_printf(lw->scratch, "%s<", cursor_name(lw->scratch, decl));
@@ -111,7 +111,10 @@ static void read_signature(Lowering *lw, IrFunction *function, CXCursor decl) {
         params[function->param_count] =
             lower_variable(lw, clang_Cursor_getArgument(decl, (unsigned)function->param_count));
     function->params = params;
+}
 
+// libclang cannot open a function's pack, so that is left out.
+static void read_template_args(Lowering *lw, IrFunction *function, CXCursor decl) {
     const int template_count = clang_Cursor_getNumTemplateArguments(decl);
     IrTemplateArg *args = ARENA_ARRAY(lw->arena, IrTemplateArg, MAX(template_count, 0));
     for (int i = 0; i < template_count; i++)
@@ -126,6 +129,7 @@ static void describe(Lowering *lw, IrFunction *function, CXCursor decl, bool is_
     // The compiler's built-ins are declared where they are first used.
     function->is_system = cursor_is_system(decl) || (!is_defined && g_str_has_prefix(function->name, "__"));
     read_signature(lw, function, decl);
+    read_template_args(lw, function, cursor_as_plain_function(decl));
     read_attributes(lw, function, decl);
     function->display = display_name(lw, function, decl);
     function->is_constructor = decl.kind == CXCursor_Constructor;

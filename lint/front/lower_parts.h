@@ -126,6 +126,7 @@ void cursor_table_put(Lowering *lw, GHashTable *table, CXCursor cursor, const vo
 Cursors cursor_children(Lowering *lw, CXCursor cursor);
 Cursors cursor_operands(Lowering *lw, CXCursor cursor); // the children that are expressions
 CXCursor cursor_unwrap(Lowering *lw, CXCursor cursor);  // without parentheses and implicit conversions
+CXCursor cursor_as_plain_function(CXCursor function);
 char *cursor_name(Arena *arena, CXCursor cursor);
 char *cursor_qualified_name(Lowering *lw, CXCursor cursor);
 bool cursor_is_named(CXCursor cursor, const char *name);

@@ -15,6 +15,9 @@ static const Example declarations[] = {
      "#define MAKE(x, T) template void g_##x<T>();\n"
      "MAKE(a, int)",
      "exported g_a<int>(): void"},
+    {"template <class T> struct S { S() {} template <int N> void g() {} }; template void S<int>::g<1>();\n"
+     "void f() { S<char>().g<2>(); }",
+     "S::S(): void { { } } exported S::g<1>(): void { } S::g<2>(): void"},
     // Storage and attributes
     {"__constant__ int c[2]; __device__ int d; __managed__ int m; constexpr int k = 1; extern int e;",
      "constant c: int[2]; device d: int; device m: int; global const k: int = 1; extern global e: int;"},

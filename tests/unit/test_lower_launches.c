@@ -4,6 +4,7 @@
 static const char kernel[] = "__global__ void k(int *p) { p[0] = 1; }";
 
 static const Example launches[] = {
+    {"void f(dim3 d) { [&] { k<<<d, d>>>(0); }; }", "k<<<d, d, _, _>>>"},
     {"void f(int n) { k<<<n, 2, 8>>>(0); }",
      "k<<<dim3(u(n)), dim3(u(2)), <unsigned long>(8), _>>>(<int *>(0)); } site source.cu:2:17 k: lowered"},
     {"void f(void (*p)(int *), dim3 d) { p<<<d, d>>>(0); }", "(p)<<<d, d, _, _>>>"},
