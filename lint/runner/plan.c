@@ -68,14 +68,14 @@ static Trial *add_control(Attempt *attempt, Run run) {
     return control;
 }
 
-// The control's counterpart of the buffer under test, where its size is known.
+// The control's counterpart of the buffer under test. It is fenced even where its size is only what the
+// control reaches, since a control without a fence would say nothing of the fence.
 static int control_buffer(const Witness *witness) {
     const int index = witness->launch.fault.buffer;
     if (index == NO_BUFFER || index >= witness->control.buffer_count)
         return NO_BUFFER;
-    const Buffer *buffer = &witness->control.buffers[index];
-    const bool is_same = strcmp(buffer->name, witness->launch.buffers[index].name) == 0;
-    return is_same && buffer->extent != EXTENT_UNKNOWN ? index : NO_BUFFER;
+    const char *name = witness->control.buffers[index].name;
+    return strcmp(name, witness->launch.buffers[index].name) == 0 ? index : NO_BUFFER;
 }
 
 static bool has_unknown_extent(const Launch *launch) {

@@ -131,7 +131,13 @@ class AnyDriver(Replays):
             ),
             (finding("shifted", "overrun", wild, fault=access(128)), NOT_REPLAYABLE, "control.*ILLEGAL"),
             (
-                {**SURPLUS, "witness": {**SURPLUS["witness"], "control": launch(4, 256, [400, 4096])}},
+                {
+                    **SURPLUS,
+                    "witness": {
+                        **SURPLUS["witness"],
+                        "control": launch(4, 256, [400, 4096], extent="unknown"),
+                    },
+                },
                 NOT_REPLAYABLE,
                 r"control \(a nearby safe input\)",
             ),
