@@ -29,21 +29,22 @@ class Neovim(ProjectTest):
         self.env["PATH"] = f"{CUDALINT.parent}{os.pathsep}{self.env['PATH']}"
         self.env["XDG_STATE_HOME"] = str(self.scratch / "state")
 
-    def check(self, wrong, right, code, hint):
+    def check(self, wrong, right, code, marked, hint):
         for encoding in ["utf-16", "utf-8"]:
             with self.subTest(encoding):
                 source = self.write("ä b.cu", SOURCE % wrong)
                 nvim = ["nvim", "--clean", "--headless", "-n", "-l", str(ROOT / "tests/e2e/neovim.lua")]
                 seen = json.loads(self.command(*nvim, "setup.lua", source, encoding, status=0).stdout)
                 self.assertEqual((seen["encoding"], seen["code"], seen["hint"]), (encoding, code, hint))
-                self.assertIn(seen["marked"], [*wrong.rsplit(", ", 1), f"clear<<<{wrong}>>>(out, n)"])
+                self.assertEqual(seen["marked"], marked)
                 self.assertEqual(source.read_text(encoding="utf-8"), SOURCE % right)
                 for part in ["block: (256, 1, 1)", "occupancy on ", "1024 threads"]:
                     self.assertIn(part, seen["hover"])
 
     def test_swapped_dims(self):
         swapped, right = "größe, (n + größe - 1) / größe", "(n + größe - 1) / größe, größe"
-        self.check(swapped, right, "swapped-dims", "grid 4096, block 256")
+        self.check(swapped, right, "swapped-dims", f"clear<<<{swapped}>>>(out, n)", "grid 4096, block 256")
 
     def test_commas(self):
-        self.check("(4096, 2), größe", "dim3(4096, 2), größe", "comma-in-launch", "grid (4096, 2), block 256")
+        commas = "(4096, 2), größe"
+        self.check(commas, f"dim3{commas}", "comma-in-launch", "4096, 2", "grid (4096, 2), block 256")
