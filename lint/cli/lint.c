@@ -3,6 +3,7 @@
 #include "lint/cli/fix.h"
 #include "lint/report/terminal.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define LINT_OPERANDS "FILE|DIR... [-- compiler flags]"
@@ -97,8 +98,8 @@ static int print_findings(Run *run) {
     }
     const Printout printout = run_printout(run);
     if (run->options->baseline_mode != BASELINE_READ)
-        terminal_complain("baseline: %d added, %d removed", printout.results->baseline_added,
-                          printout.results->baseline_pruned);
+        terminal_complain("baseline: %" PRId64 " added, %" PRId64 " removed",
+                          printout.results->baseline_added, printout.results->baseline_pruned);
     formats[run->options->format](&printout, out);
     return run_finish(run, out, status_of(run));
 }

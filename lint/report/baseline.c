@@ -197,7 +197,7 @@ static bool was_looked_for(const Baseline *baseline, const json_t *entry, GHashT
 }
 
 // Returns how many findings that forgets.
-static int prune(Baseline *baseline) {
+static int64_t prune(Baseline *baseline) {
     const Results *results = baseline->results;
     g_autoptr(GHashTable) jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < results->jobs->len; i++) {
@@ -208,7 +208,7 @@ static int prune(Baseline *baseline) {
     json_auto_t *found = json_object();
     add_findings(baseline, found, results->shown);
     add_findings(baseline, found, results->withheld);
-    int removed = 0;
+    int64_t removed = 0;
     const char *key = NULL;
     json_t *entry = NULL;
     void *next = NULL;
@@ -232,7 +232,7 @@ static bool apply_one(const char *path, Results *results, BaselineMode mode, GEr
     Baseline baseline = {path, real_folder, entries, results};
     if (!load(&baseline, error))
         return false;
-    const int pruned = mode == BASELINE_READ ? 0 : prune(&baseline);
+    const int64_t pruned = mode == BASELINE_READ ? 0 : prune(&baseline);
     const int added = mode == BASELINE_WRITE ? accept_shown(&baseline) : 0;
     if ((mode == BASELINE_WRITE || pruned) && !save(&baseline, error))
         return false;

@@ -10,7 +10,7 @@ typedef struct {
     Report *withheld; // findings that hold but are not shown: edges, accepted ones, those away from a named
                       // header
     int hidden_edges, suppressed, baselined;
-    int baseline_added, baseline_pruned;
+    int64_t baseline_added, baseline_pruned;
     Sources *sources;
     GPtrArray *jobs;      // const LintJob: all that were added
     GHashTable *settings; // job -> its Settings
