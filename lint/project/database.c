@@ -182,7 +182,7 @@ static Flags *translate(const Database *database, Entry *entry, GError **error) 
     char **compiler = words ? find_compiler(words) : NULL;
     if (!compiler)
         return NULL;
-    for (char **word = compiler; *word; word++)
+    for (char **word = compiler + 1; *word; word++)
         if (strcmp(*word, "&&") == 0)
             *word = NULL;
     Flags *flags = flags_new(database->arena);

@@ -28,6 +28,7 @@ static const char *const commands[][2] = {
     {"nvcc -c -c ../a.cu --compiler-options ''\"'\"'-fPIC'\"'\"'' -DAFTER", "-DAFTER"},
     {"nvcc -Xptxas -DA -Xcudafe -DB -Xlinker -IC -o -DD -MF -DE -t 4 -Werror all-warnings -DF", "-DF"},
     {"ccache /opt/bin/nvcc -DA && cp -DB", "-DA"},
+    {"&& -c -DA", "-DA"},
     {"nvcc -std=c++99 -DA -D '' -D", "-DA"},
     {"nvcc -rdc=true -G --extended-lambda --expt-relaxed-constexpr",
      "-D__CUDACC_RDC__ -D__CUDACC_DEBUG__ -D__CUDACC_EXTENDED_LAMBDA__ -D__CUDACC_RELAXED_CONSTEXPR__ "
