@@ -1,4 +1,4 @@
-// NOLINT, NOLINTNEXTLINE and NOLINTBEGIN/END comments, spelled as for clang-tidy.
+// Comments that suppress findings on a line, the next line or a range, spelled as for clang-tidy.
 #pragma once
 
 #include "lint/report/sources.h"
