@@ -45,8 +45,8 @@ static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition
 
 static void grade_relation(Subject *subject, Verdict *verdict) {
     Evidence *evidence = &verdict->evidence;
-    evidence->is_edge |=
-        relation_may_prevent(subject, verdict->access->path, evidence->fault, evidence->witness);
+    evidence->is_edge |= relation_may_prevent(subject, verdict->access->path, evidence->fault,
+                                              verdict->access, evidence->witness);
     evidence->is_error &= !evidence->is_edge;
     verdict->offset = value_at_witness(subject, evidence->witness, verdict->access->offset);
     verdict->outcome = ACCESS_FAULTY;

@@ -114,6 +114,46 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
     return true;
 }
 
+// The index of a guard `index < bound`.
+static const Term *guarded_index(const Term *guard) {
+    return guard->op == SYM_NOT ? guard->a->b : guard->a;
+}
+
+// The kernel tests against the size an index that moves less for each block than the grid reckons with.
+// Then the grid is too small, and its divisor says nothing of what a thread stands for.
+static bool falls_behind(const Subject *subject, const Access *access, int axis) {
+    const Rounding *rounding = rounding_innermost(subject->grid[axis]);
+    const Term *bound;
+    const Term *guard = guard_of(subject, access, axis, &bound);
+    const Term *stride = bound && sym_same(subject->sym, bound, rounding->size)
+                             ? stride_of(subject, guarded_index(guard), subject->launch->block_index[axis])
+                             : NULL;
+    return stride && !term_equals(stride, 0) && !sym_same(subject->sym, stride, rounding->divisor);
+}
+
+// With a grid that was not rounded from anything, a guard on the same element elsewhere shows the size.
+static void borrow_guard(const Subject *subject, const Access *access, Coordinate *coordinate) {
+    Sym *sym = subject->sym;
+    const Launch *launch = subject->launch;
+    if (subject->grid[0]->quotient ||
+        sym_mentions(sym, path_since(sym, access->path, launch->kernel_path), launch->block_index[0]))
+        return;
+    for (guint i = 0; i < launch->accesses->len; i++) {
+        const Access *sibling = launch->accesses->pdata[i];
+        const Term *bound = NULL;
+        const Term *guard = sibling->object == access->object && sibling->offset == access->offset
+                                ? guard_of(subject, sibling, 0, &bound)
+                                : NULL;
+        const Term *before_last_block =
+            sym_mul(sym, sym_plus(sym, launch->grid[0]->term, -1), launch->block[0]->term);
+        bool is_argument = false;
+        for (int j = 0; bound && j < launch->arg_count; j++)
+            is_argument |= launch->args[j]->kind == VALUE_INT && sym_same(sym, launch->args[j]->term, bound);
+        if (is_argument && !term_equals(sym_le(sym, bound, before_last_block), 1))
+            *coordinate = (Coordinate){guarded_index(guard), bound, 1, true};
+    }
+}
+
 const Coordinate *coordinates_of(Subject *subject, const Access *access) {
     Coordinate *coordinates = g_hash_table_lookup(subject->coordinates, access);
     if (coordinates)
@@ -123,8 +163,11 @@ const Coordinate *coordinates_of(Subject *subject, const Access *access) {
     g_autoptr(Arena) scratch = arena_new();
     Reading reading = {subject, access, normal_new(subject->sym, scratch, NULL, true), 0};
     for (; reading.axis < AXES; reading.axis++)
-        if (sym_mentions(subject->sym, access->offset, subject->launch->block_index[reading.axis]))
+        if (sym_mentions(subject->sym, access->offset, subject->launch->block_index[reading.axis]) &&
+            !falls_behind(subject, access, reading.axis))
             read_coordinate(&reading, access->offset, 0, &coordinates[reading.axis]);
+    if (coordinates[0].position && !coordinates[0].has_threads)
+        borrow_guard(subject, access, &coordinates[0]);
     return coordinates;
 }
 

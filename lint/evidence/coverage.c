@@ -86,7 +86,7 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
             return false;
     }
     gap->evidence.is_edge |=
-        relation_may_prevent(subject, launch->kernel_path, gap->evidence.fault, gap->evidence.witness);
+        relation_may_prevent(subject, launch->kernel_path, gap->evidence.fault, NULL, gap->evidence.witness);
     gap->evidence.is_error &= !gap->evidence.is_edge;
     return true;
 }

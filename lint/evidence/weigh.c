@@ -148,8 +148,21 @@ Evidence evidence_everywhere(const Lint *lint, const Box *witness) {
     return evidence;
 }
 
+// No relation is left to the caller where one input both sizes the buffer and bounds the access, or where
+// the code itself says how large an input may be beside an array of fixed size.
+static bool is_accounted_for(const Subject *subject, const Access *access, const Term *input) {
+    const Term *size = access ? access->object->size : NULL;
+    if (!size || !sym_mentions(subject->sym, size, input))
+        return size && term_is_const(size) && access->object->space != SPACE_MEMORY &&
+               is_among(subject->stated, input);
+    for (const Path *step = access->path; step; step = step->before)
+        if ((step->condition->flags & TERM_HAS_INDEX) && sym_mentions(subject->sym, step->condition, input))
+            return true;
+    return sym_mentions(subject->sym, access->offset, input);
+}
+
 // The inputs that the fault turns on, but that a caller could choose to suit the launch.
-static GPtrArray *free_inputs(const Subject *subject, const Path *path, Fault fault) {
+static GPtrArray *free_inputs(const Subject *subject, const Path *path, Fault fault, const Access *access) {
     GPtrArray *inputs = g_ptr_array_new();
     add_value_inputs(fault.condition, inputs);
     g_autoptr(GPtrArray) conditions = path_conditions(path);
@@ -166,7 +179,8 @@ static GPtrArray *free_inputs(const Subject *subject, const Path *path, Fault fa
                                sym_mentions(subject->sym, subject->launch->dynamic_shared, input) &&
                                !sym_mentions(subject->sym, subject_threads(subject), input);
         if ((is_among(subject->shaping, input) && !in_shared) ||
-            (!is_size && !sym_mentions(subject->sym, fault.condition, input)) || input->range.hi <= 1)
+            (!is_size && !sym_mentions(subject->sym, fault.condition, input)) || input->range.hi <= 1 ||
+            is_accounted_for(subject, access, input))
             g_ptr_array_remove_index(inputs, i);
     }
     return inputs;
@@ -176,7 +190,8 @@ static bool is_safe_at(Subject *subject, const Path *path, Fault fault, const Bo
     const Box *found;
     return subject_find(subject, subject->launch->kernel_path, box, sym_const(subject->sym, 1),
                         FIND_QUICKLY | FIND_WITH_OVERFLOW, &found) &&
-           !subject_find(subject, path, box, fault.condition, FIND_QUICKLY | FIND_WITH_OVERFLOW, &found);
+           (subject_impossible(subject, path, box, fault.condition) ||
+            !subject_find(subject, path, box, fault.condition, FIND_WITH_OVERFLOW, &found));
 }
 
 static const Box *with_value(const Subject *subject, const Box *box, const Term *input, Wide value) {
@@ -184,8 +199,9 @@ static const Box *with_value(const Subject *subject, const Box *box, const Term 
     return box_with(subject->sym, box, input, interval_point(CLAMP(value, range.lo, range.hi)));
 }
 
-bool relation_may_prevent(Subject *subject, const Path *path, Fault fault, const Box *witness) {
-    g_autoptr(GPtrArray) inputs = free_inputs(subject, path, fault);
+bool relation_may_prevent(Subject *subject, const Path *path, Fault fault, const Access *access,
+                          const Box *witness) {
+    g_autoptr(GPtrArray) inputs = free_inputs(subject, path, fault, access);
     const Box *fixed = subject_fix_inputs(subject, witness);
     static const Wide extremes[] = {1, 1 << 10, 1 << 24};
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(Wide));

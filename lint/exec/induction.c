@@ -266,6 +266,34 @@ static bool linear_room(Exec *exec, const Induction *induction, const Term *cond
     return true;
 }
 
+// How long a variable that doubles stays at or below a bound, or one that halves stays above it; or NULL.
+static const Term *geometric_trips(Exec *exec, const Induction *induction, const Term *condition) {
+    Sym *sym = exec->sym;
+    const bool is_strict = condition->op == SYM_NOT;
+    const Term *comparison = is_strict ? condition->a : condition;
+    for (guint i = 0; i < induction->carried->len && comparison->op == SYM_LE; i++) {
+        const Carried *carried = &g_array_index(induction->carried, Carried, i);
+        const bool doubles = carried->kind == CARRY_DOUBLING;
+        const Term *moving = doubles != is_strict ? comparison->a : comparison->b;
+        const Term *bound = doubles != is_strict ? comparison->b : comparison->a;
+        if ((!doubles && carried->kind != CARRY_HALVING) || term_unwrapped(moving) != carried->current ||
+            !is_invariant(exec, induction, bound))
+            continue;
+        const Term *high = doubles ? sym_plus(sym, bound, -is_strict) : carried->start->term;
+        const Term *low = doubles ? carried->start->term : sym_plus(sym, bound, is_strict);
+        if (low->range.lo < 1)
+            return NULL;
+        const Term *shifts =
+            sym_make(sym, SYM_BIT_LENGTH, sym_binary(sym, SYM_DIV, high, low), NULL, NULL, 0);
+        return sym_binary(sym, SYM_DIV, sym_plus(sym, shifts, carried->step->value - 1), carried->step);
+    }
+    return NULL;
+}
+
+static void limit_last(Sym *sym, Induction *induction, const Term *last) {
+    induction->last = induction->last ? sym_binary(sym, SYM_MIN, induction->last, last) : last;
+}
+
 // Takes one condition that every iteration must pass into `last`. Returns whether that is all it does.
 static bool measure(Exec *exec, Induction *induction, const Term *condition) {
     Sym *sym = exec->sym;
@@ -276,6 +304,11 @@ static bool measure(Exec *exec, Induction *induction, const Term *condition) {
     const Term *room, *pace;
     if (is_invariant(exec, induction, condition))
         return term_is_const(condition);
+    const Term *trips = geometric_trips(exec, induction, condition);
+    if (trips) {
+        limit_last(sym, induction, sym_plus(sym, trips, -1));
+        return true;
+    }
     if (!linear_room(exec, induction, condition, &room, &pace)) {
         const Term *comparison = condition->op == SYM_NOT ? condition->a : condition;
         const bool is_data =
@@ -289,8 +322,7 @@ static bool measure(Exec *exec, Induction *induction, const Term *condition) {
     const Term *stride = sym_binary(sym, SYM_MAX, pace, sym_const(sym, 1));
     const bool advances =
         stride == pace || sym_impossible(sym, exec->state.path, NULL, sym_le(sym, pace, sym_const(sym, 0)));
-    const Term *last = sym_binary(sym, SYM_FLOOR_DIV, room, advances ? pace : stride);
-    induction->last = induction->last ? sym_binary(sym, SYM_MIN, induction->last, last) : last;
+    limit_last(sym, induction, sym_binary(sym, SYM_FLOOR_DIV, room, advances ? pace : stride));
     return advances;
 }
 

@@ -134,6 +134,8 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
                     .is_cooperative = request->is_cooperative,
                     .is_error_checked = expr->kind != IR_EXPR_LAUNCH,
                     .path = path};
+    for (int axis = 0; axis < AXES; axis++)
+        draft.block_index[axis] = draft.thread_index[axis] = sym_const(exec->sym, 0);
     read_shape(exec, request->grid, draft.grid);
     read_shape(exec, request->block, draft.block);
     const Value *cluster[AXES];

@@ -61,14 +61,28 @@ static void run_switch(Exec *exec, const IrStmt *stmt) {
     exec->frame->breaks = outer_breaks;
 }
 
+// Whether the statement is one call with names and strings as arguments, as logging is.
+static bool only_passes_names(const IrStmt *stmt) {
+    const IrRange range = stmt->range;
+    if (!stmt->is_damaged || stmt->may_leave || !range.file || !range.file->text)
+        return false;
+    g_autofree char *text = g_strndup(range.file->text + range.offset, range.end_offset - range.offset);
+    return g_regex_match_simple("^[\\w:.]+\\s*\\((\\s|,|[A-Za-z_]\\w*+|\"([^\"\\\\]|\\\\.)*+\")*+\\)\\s*;?$",
+                                text, G_REGEX_RAW, 0);
+}
+
 // What could not be read may have written or tested anything that it mentions.
 static void run_unknown(Exec *exec, const IrStmt *stmt) {
     const Term *source = thread_source(exec);
+    // Such a call is as opaque as any other, but may take a variable by reference to fill it in.
+    const bool keeps_inputs = stmt->mentioned_count == 1 && only_passes_names(stmt);
     for (int i = 0; i < stmt->mentioned_count; i++) {
         const IrVar *var = stmt->mentioned[i];
         const IrType *type = var->type->kind == IR_TYPE_REFERENCE ? var->type->element : var->type;
         const Value *place = variable_place(exec, var);
         const Value *value = type->kind == IR_TYPE_ARRAY ? place : load(exec, place, type, NULL);
+        if (keeps_inputs && value->kind == VALUE_INT && term_is_var(value->term, VAR_INPUT))
+            continue;
         source = value_source(exec, value, source);
         let_escape(exec, value, type->kind == IR_TYPE_ARRAY);
         if (var->is_const || type->kind == IR_TYPE_ARRAY || type_is_handle(type))

@@ -14,9 +14,22 @@ Normal *normal_new(Sym *sym, Arena *arena, const Box *box, bool is_ideal) {
     normal->is_ideal = is_ideal;
     normal->polys = arena_table(arena, NULL, NULL);
     normal->outcomes = arena_table(arena, NULL, NULL);
+    normal->multiples = arena_table(arena, NULL, NULL);
     normal->plain_atoms = 1;
     normal->index_atoms = FIRST_INDEX_ATOM;
     return normal;
+}
+
+static void note_multiple(Normal *normal, const Term *a, const Term *b) {
+    a = term_unwrapped(a);
+    const Term *multiple = NULL;
+    if (a->op == SYM_REM && term_equals(b, 0))
+        multiple = term_unwrapped(a->a);
+    else if (a->op == SYM_MUL && term_is_const(a->b) && term_unwrapped(b)->op == SYM_VAR)
+        multiple = term_unwrapped(b);
+    const Term *known = multiple ? g_hash_table_lookup(normal->multiples, multiple) : NULL;
+    if (multiple && !term_is_const(multiple) && (!known || known->range.lo < a->b->range.lo))
+        g_hash_table_insert(normal->multiples, (gpointer)multiple, (gpointer)a->b);
 }
 
 void normal_note(Normal *normal, const Term *condition, bool holds) {
@@ -34,6 +47,9 @@ void normal_note(Normal *normal, const Term *condition, bool holds) {
         const Box pinned = {normal->box, condition->a, condition->b->range};
         normal->facts.is_contradictory |= !interval_within(pinned.range, box_range(normal->box, pinned.var));
         normal->box = arena_copy(normal->facts.arena, &pinned, sizeof pinned);
+    } else if (holds && condition->op == SYM_EQ) {
+        note_multiple(normal, condition->a, condition->b);
+        note_multiple(normal, condition->b, condition->a);
     }
 }
 
@@ -113,6 +129,22 @@ static const Poly *known_quotient(const Normal *normal, const Term *term, const 
     return NULL;
 }
 
+// k, where a = k * b + r with 0 <= r < b; else NULL.
+static const Poly *evident_quotient(Normal *normal, const Poly *a, const Poly *b) {
+    Arena *arena = normal->facts.arena;
+    const Poly *rest;
+    const Poly *whole = poly_divide_part(arena, a, b, &rest);
+    if (!whole || !whole->count)
+        return NULL;
+    if (poly_range(rest, normal->facts.ranges).hi < 0) {
+        whole = poly_plus(arena, whole, -1);
+        rest = poly_combine(arena, 1, rest, 1, b);
+    }
+    const bool is_remainder = facts_show_at_least(&normal->facts, rest, 0) &&
+                              facts_show_at_least(&normal->facts, poly_combine(arena, 1, b, -1, rest), 1);
+    return is_remainder ? whole : NULL;
+}
+
 // q = a / b enters as a - b < q * b <= a.
 static const Poly *quotient(Normal *normal, const Term *term) {
     Arena *arena = normal->facts.arena;
@@ -124,6 +156,8 @@ static const Poly *quotient(Normal *normal, const Term *term) {
     const Term *is_natural = sym_le(normal->sym, sym_const(normal->sym, 0), term->a);
     const int natural = is_defined ? settle(normal, is_natural) : -1;
     const bool floors = natural == 1 || term->op == SYM_FLOOR_DIV;
+    if (is_defined && floors && (result = evident_quotient(normal, a, b)))
+        return result;
     Interval above = range_of(normal, term->a), below = range_of(normal, term->b);
     above.lo = natural == 1 ? MAX(above.lo, 0) : above.lo;
     below.lo = is_defined ? MAX(below.lo, 1) : below.lo;
@@ -208,6 +242,18 @@ static const Poly *bitwise(Normal *normal, const Term *term) {
     return atom;
 }
 
+// The power of two just above y is more than y, and at most 2y + 1.
+static const Poly *power_of_two(Normal *normal, const Term *term) {
+    const Poly *atom = plain_atom(normal, term, NULL);
+    const Poly *below = term->a->op == SYM_BIT_LENGTH ? normal_poly(normal, term->a->a) : NULL;
+    if (below && facts_show_at_least(&normal->facts, below, 0)) {
+        add_at_most(normal, poly_plus(normal->facts.arena, below, 1), atom);
+        add_at_most(normal, atom,
+                    poly_combine(normal->facts.arena, 2, below, 1, poly_const(normal->facts.arena, 1)));
+    }
+    return atom;
+}
+
 static const Poly *truncated(Normal *normal, const Term *term) {
     if (!term->b)
         return new_atom(normal, term, term->range, NULL);
@@ -248,6 +294,7 @@ static const Poly *read_term(Normal *normal, const Term *term) {
     case SYM_BIT_XOR:
         return bitwise(normal, term);
     case SYM_POW2:
+        return power_of_two(normal, term);
     case SYM_BIT_LENGTH:
         return plain_atom(normal, term, NULL);
     case SYM_TRUNCATE:
@@ -265,10 +312,28 @@ static const Poly *read_term(Normal *normal, const Term *term) {
     }
 }
 
+// A known multiple is read as a product, which elimination can round.
+static const Poly *as_multiple(Normal *normal, const Term *term, const Poly *poly) {
+    const Term *divisor = g_hash_table_lookup(normal->multiples, term);
+    g_hash_table_remove(normal->multiples, term);
+    const Poly *factor = divisor ? normal_poly(normal, divisor) : NULL;
+    if (!factor || !poly || poly_divide(normal->facts.arena, poly, factor) ||
+        !facts_show_at_least(&normal->facts, factor, 1))
+        return poly;
+    const Interval whole = poly_range(poly, normal->facts.ranges);
+    Interval times = interval_div(whole, poly_range(factor, normal->facts.ranges));
+    times.lo = whole.lo > 0 ? MAX(times.lo, 1) : times.lo;
+    const Term *quotient = sym_intern(normal->sym, SYM_FLOOR_DIV, term, divisor, NULL, 0);
+    const Poly *product = poly_mul(normal->facts.arena, new_atom(normal, quotient, times, NULL), factor);
+    add_at_most(normal, poly, product);
+    add_at_most(normal, product, poly);
+    return product ? product : poly;
+}
+
 const Poly *normal_poly(Normal *normal, const Term *term) {
     gpointer poly;
     if (!g_hash_table_lookup_extended(normal->polys, term, NULL, &poly)) {
-        poly = (gpointer)read_term(normal, term);
+        poly = (gpointer)as_multiple(normal, term, read_term(normal, term));
         g_hash_table_insert(normal->polys, (gpointer)term, poly);
         normal->facts.steps += 10;
     }

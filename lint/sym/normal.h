@@ -11,6 +11,7 @@ typedef struct {
     // Read as the author meant it: nothing wraps, and a remainder is an atom of its own. Not for proofs.
     bool is_ideal;
     GHashTable *polys;                   // Term -> Poly
+    GHashTable *multiples;               // Term -> a Term that is noted to divide it
     GHashTable *outcomes;                // condition -> 1 for false, 2 for true
     const Term *atoms[ATOM_LIMIT];       // the term of each atom
     const Term *cases[ATOM_LIMIT];       // the condition that would resolve it, or NULL

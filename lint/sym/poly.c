@@ -117,20 +117,29 @@ const Poly *poly_cofactor(Arena *arena, const Poly *x, Monomial part) {
     return cofactor;
 }
 
-const Poly *poly_divide(Arena *arena, const Poly *x, const Poly *y) {
+const Poly *poly_divide_part(Arena *arena, const Poly *x, const Poly *y, const Poly **rest) {
     if (!y || !y->count)
         return NULL;
     const Poly *quotient = with_room(arena, 0);
-    while (x && quotient && x->count) {
+    for (int i = 0; x && quotient && i < x->count;) {
         Monomial monomial;
-        if (!monomial_divide(x->terms[0].monomial, y->terms[0].monomial, &monomial) ||
-            x->terms[0].coefficient % y->terms[0].coefficient)
-            return NULL;
-        const Poly *step = poly_term(arena, x->terms[0].coefficient / y->terms[0].coefficient, monomial);
+        if (!monomial_divide(x->terms[i].monomial, y->terms[0].monomial, &monomial) ||
+            x->terms[i].coefficient % y->terms[0].coefficient) {
+            i++;
+            continue;
+        }
+        const Poly *step = poly_term(arena, x->terms[i].coefficient / y->terms[0].coefficient, monomial);
         quotient = poly_combine(arena, 1, quotient, 1, step);
         x = poly_combine(arena, 1, x, -1, poly_mul(arena, y, step));
     }
+    *rest = x;
     return x ? quotient : NULL;
+}
+
+const Poly *poly_divide(Arena *arena, const Poly *x, const Poly *y) {
+    const Poly *rest;
+    const Poly *quotient = poly_divide_part(arena, x, y, &rest);
+    return quotient && !rest->count ? quotient : NULL;
 }
 
 const Poly *poly_tighten(Arena *arena, const Poly *x) {

@@ -44,6 +44,8 @@ const Poly *poly_plus(Arena *arena, const Poly *x, Wide constant);
 const Poly *poly_mul(Arena *arena, const Poly *x, const Poly *y);
 // What multiplies `part` in `x`.
 const Poly *poly_cofactor(Arena *arena, const Poly *x, Monomial part);
+// The quotient of the terms of x that y's highest term divides; `rest` gets what remains.
+const Poly *poly_divide_part(Arena *arena, const Poly *x, const Poly *y, const Poly **rest);
 // x / y, or NULL unless that is a polynomial.
 const Poly *poly_divide(Arena *arena, const Poly *x, const Poly *y);
 // For a fact x >= 0: the same fact with the common factor of its coefficients divided out and rounded off.

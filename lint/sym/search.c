@@ -14,6 +14,7 @@ typedef struct {
     uint64_t blamed; // the variables behind the conditions that fail
     int64_t last_step;
     uint32_t random;
+    Wide period; // a divisor that is no power of two, or 0
 } Search;
 
 static uint64_t bit_of(guint number) {
@@ -57,8 +58,7 @@ static bool try_setting(Search *search, guint number, Setting setting, Setting *
     return true;
 }
 
-static bool try_step(Search *search, guint number, Setting from, int power, Setting *best) {
-    const Wide step = (Wide)1 << power;
+static bool try_step(Search *search, guint number, Setting from, Wide step, Setting *best) {
     const bool rose = try_setting(search, number, (Setting){from.amount + step, from.from_last}, best);
     return try_setting(search, number, (Setting){from.amount - step, from.from_last}, best) || rose;
 }
@@ -79,12 +79,16 @@ static void improve(Search *search, guint number) {
         try_setting(search, number, (Setting){0, true}, &best);
     int found = 0;
     for (int power = 0; power < powers && search->cost > 0; power++)
-        if (try_step(search, number, start, power, &best))
+        if (try_step(search, number, start, (Wide)1 << power, &best))
             found = power + 1;
     if (!found && best.amount != start.amount)
         found = powers;
     for (int power = found - 1; power >= 0 && search->cost > 0; power--)
-        try_step(search, number, best, power, &best);
+        try_step(search, number, best, (Wide)1 << power, &best);
+    // Whole periods leave a remainder as it is.
+    for (int power = powers - wide_bit_length(search->period);
+         search->period && power >= 0 && search->cost > 0; power--)
+        try_step(search, number, best, search->period << power, &best);
     var->setting = best;
     search->cost = score(search, bit_of(number));
 }
@@ -187,6 +191,16 @@ static void add_root(Search *search, const Term *condition) {
     g_array_append_val(search->roots, root);
 }
 
+static Wide odd_period(const Tape *tape) {
+    for (guint i = 1; i < tape->slots->len; i++) {
+        const Term *term = tape_slot(tape, (int)i)->term;
+        if (term->op == SYM_REM && term_is_const(term->b) && term->b->value > 0 &&
+            (term->b->value & (term->b->value - 1)))
+            return term->b->value;
+    }
+    return 0;
+}
+
 static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is_aside, const Box **box) {
     g_autoptr(GArray) roots = g_array_new(false, false, sizeof(int));
     Search search = {.tape = tape_new(sym, *box), .roots = roots, .random = 1};
@@ -194,6 +208,7 @@ static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is
     search.tape.is_lenient = is_aside;
     for (guint i = 0; i < conditions->len; i++)
         add_root(&search, conditions->pdata[i]);
+    search.period = odd_period(&search.tape);
     bool is_empty = false;
     for (guint i = 0; i < search.tape.vars->len; i++) {
         Slot *var = tape_var(&search.tape, i);
