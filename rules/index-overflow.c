@@ -89,12 +89,13 @@ static void report(Subject *subject, const Evidence *evidence, const Term *wrap,
     const IrExpr *origin = g_hash_table_lookup(subject->lint->trace->wraps, wrap);
     const char *text = origin->range.in_macro ? NULL : ir_text(subject->lint->arena, origin->range);
     const char *exact = text_at_witness(subject, evidence->witness, wrap->a);
-    Claim *claim = claim_launch(subject, "index-overflow", origin->range, evidence,
-                                "%s reaches %s, which does not fit in %s",
-                                text     ? say(subject, "'%s'", text)
-                                : access ? "the index"
-                                         : "the grid's arithmetic",
-                                exact, origin->type->spelling);
+    Claim *claim = claim_launch(
+        subject, "index-overflow", origin->range, evidence, "%s reaches %s, which does not fit in %s",
+        text     ? say(subject, "'%s'", text)
+        : access ? "the index"
+                 : "the grid's arithmetic",
+        exact,
+        say(subject, "%d %s bits", (int)wide_abs(wrap->value), wrap->value < 0 ? "signed" : "unsigned"));
     claim->detail = say(subject, "%s becomes %s", exact, text_at_witness(subject, evidence->witness, wrap));
     claim->advice = "work it out in 64 bits, casting the first factor, or refuse sizes this large";
     describe_wrap(subject, claim, access, wrap);

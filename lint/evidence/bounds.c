@@ -79,6 +79,15 @@ static bool is_one_each(const Subject *subject, const Access *access) {
             sym_same(sym, access->offset, sym_times(sym, launch->thread_index[0], access->width)));
 }
 
+// The guard lets through exactly one element more than there is.
+static bool is_off_by_one(const Subject *subject, const Access *access) {
+    const Term *bound;
+    guard_of(subject, access, 0, &bound);
+    return bound && access->object->size &&
+           sym_same(subject->sym, access->object->size,
+                    sym_times(subject->sym, sym_plus(subject->sym, bound, -1), access->width));
+}
+
 static void find_cause(Subject *subject, Verdict *verdict) {
     Sym *sym = subject->sym;
     const Access *access = verdict->access;
@@ -96,8 +105,8 @@ static void find_cause(Subject *subject, Verdict *verdict) {
     } else if (axis >= 0) {
         verdict->evidence.witness = witness;
         verdict->offset = value_at_witness(subject, witness, access->offset);
-    } else if (verdict->offset > 0 && !verdict->is_inner && is_one_each(subject, access) &&
-               !subject->grid[0]->quotient) {
+    } else if (verdict->offset > 0 && !verdict->is_inner && !subject->grid[0]->quotient &&
+               (is_one_each(subject, access) || is_off_by_one(subject, access))) {
         blame_guard(subject, verdict, 0);
         verdict->axis = -1;
     }

@@ -153,6 +153,20 @@ void describe_gap(const Subject *subject, Claim *claim, const Gap *gap) {
                              .offset = gap->offset};
 }
 
+// Whether the wrap keeps every access to the buffer short of an element that it has.
+static bool is_out_of_reach(const Subject *subject, const Access *access, Wide offset, const Box *witness) {
+    const GPtrArray *accesses = subject->launch->accesses;
+    const Box *fixed = subject_fix_inputs(subject, witness);
+    for (guint i = 0; i < accesses->len; i++) {
+        const Access *other = accesses->pdata[i];
+        if (other->object == access->object &&
+            sym_range(subject->sym, fixed, other->offset).hi + other->width > offset)
+            return false;
+    }
+    return !access->object->size ||
+           offset + access->width <= value_at_witness(subject, witness, access->object->size);
+}
+
 void describe_wrap(Subject *subject, Claim *claim, const Access *access, const Term *wrap) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;
@@ -163,22 +177,21 @@ void describe_wrap(Subject *subject, Claim *claim, const Access *access, const T
         claim->replay.expect = value_at_witness(subject, witness, sym_not(sym, is_legal)) ? "refusal" : NULL;
         return;
     }
-    const Wide actual = value_at_witness(subject, witness, access->offset);
-    const Wide meant = value_at_witness(subject, witness, sym_replace(sym, access->offset, wrap, wrap->a));
-    claim->replay = (Replay){.expect = actual < 0 ? "overrun" : "untouched",
-                             .path = access->path,
-                             .access = access,
-                             .offset = actual < 0 ? actual : meant,
-                             .extent = access->object->size ? 0 : meant + access->width,
-                             .has_thread = true};
-    // Only a write leaves a trace of where it went.
-    for (guint i = 0; i < launch->accesses->len && actual >= 0 && !claim->replay.access->is_write; i++) {
+    claim->replay = (Replay){.path = access->path, .has_thread = true};
+    // A write is preferred, as only that leaves a trace of where it went.
+    for (guint i = 0; i < launch->accesses->len && !(claim->replay.access && claim->replay.access->is_write);
+         i++) {
         const Access *other = launch->accesses->pdata[i];
         const Term *exact = sym_replace(sym, other->offset, wrap, wrap->a);
-        if (other->is_write && exact != other->offset && other->path == access->path) {
-            claim->replay.access = other;
-            claim->replay.offset = value_at_witness(subject, witness, exact);
-            claim->replay.extent = 0;
-        }
+        if (exact == other->offset || other->path != access->path || other->object->is_view)
+            continue;
+        const Wide actual = value_at_witness(subject, witness, other->offset),
+                   meant = value_at_witness(subject, witness, exact);
+        if (actual >= 0 && !is_out_of_reach(subject, other, meant, witness))
+            continue;
+        claim->replay.expect = actual < 0 ? "overrun" : "untouched";
+        claim->replay.access = other;
+        claim->replay.offset = actual < 0 ? actual : meant;
+        claim->replay.extent = other->object->size ? 0 : meant + other->width;
     }
 }

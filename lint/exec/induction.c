@@ -382,10 +382,14 @@ Induction induction_of(Exec *exec, const IrStmt *loop) {
     classify_all(exec, &induction);
     if (measure(exec, &induction, induction.enters) && induction.last)
         induction.trips = sym_binary(sym, SYM_MAX, sym_plus(sym, induction.last, 1), sym_const(sym, 0));
-    // An iteration that leaves part-way has still begun, so the body's conditions set no last one.
-    const Term *last = induction.last;
+    // The iteration in which the body leaves has still begun.
+    const Term *last = induction.last_entered = induction.last;
+    induction.last = NULL;
     measure(exec, &induction, induction.stays);
-    induction.last = last;
+    if (induction.last)
+        induction.last = sym_binary(sym, SYM_MAX, sym_plus(sym, induction.last, 1), sym_const(sym, 0));
+    if (last)
+        limit_last(sym, &induction, last);
     return induction;
 }
 

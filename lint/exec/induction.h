@@ -29,9 +29,10 @@ typedef struct {
     int first_term;     // variables from this id on differ between iterations
     bool has_breaks;
     const Exit *returns, *gotos;
-    const Term *last;  // the number of the last iteration that the condition allows, or NULL
-    const Term *trips; // how many iterations the condition allows, where that is certain; or NULL
-    bool is_convex;    // where it goes on at two iterations, it does so between them
+    const Term *last;         // the number of the last iteration that can begin, or NULL
+    const Term *last_entered; // `trips` - 1, negative where there are none
+    const Term *trips;        // how many iterations the condition allows, where that is certain; or NULL
+    bool is_convex;           // where it goes on at two iterations, it does so between them
 } Induction;
 
 // Rehearses the loop from the current state, which it leaves as it was.

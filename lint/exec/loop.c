@@ -53,7 +53,7 @@ static bool gains_by_unrolling(const Induction *induction) {
 static int unrolling(Exec *exec, const Induction *induction) {
     const int room = MIN(UNROLLED_IN_ALL / exec->unrolled, MOST_UNROLLED);
     if (!induction->trips || !term_is_const(induction->trips)) {
-        const bool is_counted = !term_is_const(induction->enters) && !induction->last;
+        const bool is_counted = !term_is_const(induction->enters) && !induction->trips;
         return is_counted && room >= HOST_UNROLLED / 2 && gains_by_unrolling(induction) ? MOST_UNROLLED : 0;
     }
     const Wide trips = induction->trips->value;
@@ -130,7 +130,7 @@ static void run_symbolically(Exec *exec, const IrStmt *loop, const Induction *in
         induction_enter(exec, induction, k);
         assume(exec, came_through(exec, induction, k));
         if (induction->trips)
-            assume(exec, sym_le(exec->sym, k, induction->last));
+            assume(exec, sym_le(exec->sym, k, induction->last_entered));
         assume(exec, condition_of(exec, loop));
         run_iteration(exec, loop);
     }

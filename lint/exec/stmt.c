@@ -64,11 +64,12 @@ static void run_switch(Exec *exec, const IrStmt *stmt) {
 // Whether the statement is one call with names and strings as arguments, as logging is.
 static bool only_passes_names(const IrStmt *stmt) {
     const IrRange range = stmt->range;
-    if (!stmt->is_damaged || stmt->may_leave || !range.file || !range.file->text)
+    if (!stmt->is_damaged || !range.file || !range.file->text)
         return false;
     g_autofree char *text = g_strndup(range.file->text + range.offset, range.end_offset - range.offset);
-    return g_regex_match_simple("^[\\w:.]+\\s*\\((\\s|,|[A-Za-z_]\\w*+|\"([^\"\\\\]|\\\\.)*+\")*+\\)\\s*;?$",
-                                text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(
+        "^(?!return\\b|throw\\b)[\\w:.]+\\s*\\((\\s|,|[A-Za-z_]\\w*+|\"([^\"\\\\]|\\\\.)*+\")*+\\)\\s*;?$",
+        text, G_REGEX_RAW, 0);
 }
 
 // What could not be read may have written or tested anything that it mentions.

@@ -55,10 +55,12 @@ static bool refutes(Exhaustion *state) {
     const Interval whole = widest->range;
     const Wide middle = whole.lo + (whole.hi - whole.lo) / 2;
     widest->range = (Interval){middle + 1, whole.hi};
-    bool refuted = refutes(state);
+    if (!refutes(state))
+        return false;
     widest->range = (Interval){whole.lo, middle};
-    refuted = refuted && refutes(state);
-    widest->range = whole;
+    const bool refuted = refutes(state);
+    if (refuted)
+        widest->range = whole;
     return refuted;
 }
 
@@ -81,7 +83,7 @@ static void bound_indices(Exhaustion *state) {
     }
 }
 
-bool exhaust_refutes(Sym *sym, const GPtrArray *conditions, const Box *box) {
+bool exhaust_refutes(Sym *sym, const GPtrArray *conditions, const Box *box, const Box **survivor) {
     g_autoptr(GArray) roots = g_array_new(false, false, sizeof(int));
     Exhaustion state = {.tape = tape_new(sym, box), .roots = roots, .steps_left = STEP_BUDGET};
     for (guint i = 0; i < conditions->len; i++)
@@ -90,6 +92,11 @@ bool exhaust_refutes(Sym *sym, const GPtrArray *conditions, const Box *box) {
     state.ranges = ranges;
     bound_indices(&state);
     const bool refuted = refutes(&state);
+    for (guint i = 0; survivor && i < state.tape.vars->len; i++)
+        if (tape_var(&state.tape, i)->term->var->kind == VAR_INDEX)
+            box = box_with(sym, box, tape_var(&state.tape, i)->term, tape_var(&state.tape, i)->range);
+    if (survivor)
+        *survivor = box;
     *sym_steps(sym) += 2 * (STEP_BUDGET - state.steps_left);
     tape_clear(&state.tape);
     return refuted;

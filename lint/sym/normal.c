@@ -15,13 +15,20 @@ Normal *normal_new(Sym *sym, Arena *arena, const Box *box, bool is_ideal) {
     normal->polys = arena_table(arena, NULL, NULL);
     normal->outcomes = arena_table(arena, NULL, NULL);
     normal->multiples = arena_table(arena, NULL, NULL);
+    normal->borrowing = arena_table(arena, NULL, NULL);
     normal->plain_atoms = 1;
     normal->index_atoms = FIRST_INDEX_ATOM;
     return normal;
 }
 
+static bool is_low_mask(const Term *mask) {
+    return term_is_const(mask) && mask->value > 0 && (mask->value & (mask->value + 1)) == 0;
+}
+
 static void note_multiple(Normal *normal, const Term *a, const Term *b) {
     a = term_unwrapped(a);
+    if (a->op == SYM_BIT_AND && is_low_mask(a->b))
+        a = sym_intern(normal->sym, SYM_REM, a->a, sym_plus(normal->sym, a->b, 1), NULL, 0);
     const Term *multiple = NULL;
     if (a->op == SYM_REM && term_equals(b, 0))
         multiple = term_unwrapped(a->a);
@@ -190,7 +197,8 @@ static const Poly *wrapped(Normal *normal, const Term *term) {
     if (normal->is_ideal)
         return inner;
     const Interval type = term_wrap_type(term);
-    const bool is_trusted = (term->flags & TERM_IS_OPEN) && wide_abs(term->value) >= 32;
+    const bool is_trusted = (term->flags & TERM_IS_OPEN) && wide_abs(term->value) >= 32 &&
+                            !g_hash_table_contains(normal->borrowing, term->a);
     if (is_trusted && type.lo < 0)
         return inner;
     const Term *fits_above = sym_le(sym, term->a, sym_const(sym, type.hi));
@@ -202,6 +210,7 @@ static const Poly *wrapped(Normal *normal, const Term *term) {
     const Wide size = type.hi - type.lo + 1;
     if (below == 1)
         return inner;
+    g_hash_table_add(normal->borrowing, (gpointer)term);
     if (below == 0 && (is_trusted || facts_show_at_least(&normal->facts, inner, type.lo - size)))
         return poly_plus(normal->facts.arena, inner, size);
     const Poly *atom = new_atom(normal, term, type, below < 0 ? fits_below : NULL);
@@ -224,8 +233,7 @@ static const Poly *extremum(Normal *normal, const Term *term) {
 
 static const Poly *bitwise(Normal *normal, const Term *term) {
     const Term *mask = term->b;
-    if (term->op == SYM_BIT_AND && !normal->is_ideal && term_is_const(mask) && mask->value > 0 &&
-        (mask->value & (mask->value + 1)) == 0)
+    if (term->op == SYM_BIT_AND && !normal->is_ideal && is_low_mask(mask))
         return remainder_of(normal, SYM_FLOOR_DIV, term->a, sym_const(normal->sym, mask->value + 1));
     const Poly *a = normal_poly(normal, term->a), *b = normal_poly(normal, term->b);
     const bool a_natural = facts_show_at_least(&normal->facts, a, 0);
@@ -336,6 +344,11 @@ const Poly *normal_poly(Normal *normal, const Term *term) {
         poly = (gpointer)as_multiple(normal, term, read_term(normal, term));
         g_hash_table_insert(normal->polys, (gpointer)term, poly);
         normal->facts.steps += 10;
+        const bool passes_on = term->op == SYM_ADD || term->op == SYM_MUL || term->op == SYM_DIV ||
+                               term->op == SYM_FLOOR_DIV || term->op == SYM_WRAP;
+        if (passes_on && (g_hash_table_contains(normal->borrowing, term->a) ||
+                          g_hash_table_contains(normal->borrowing, term->b)))
+            g_hash_table_add(normal->borrowing, (gpointer)term);
     }
     return poly;
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool is_ideal;
     GHashTable *polys;                   // Term -> Poly
     GHashTable *multiples;               // Term -> a Term that is noted to divide it
+    GHashTable *borrowing;               // terms in which a negative number may have been taken as unsigned
     GHashTable *outcomes;                // condition -> 1 for false, 2 for true
     const Term *atoms[ATOM_LIMIT];       // the term of each atom
     const Term *cases[ATOM_LIMIT];       // the condition that would resolve it, or NULL

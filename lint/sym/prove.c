@@ -153,5 +153,5 @@ bool sym_impossible(Sym *sym, const Path *path, const Box *box, const Term *goal
     if (refutes(&proof))
         return true;
     g_ptr_array_add(conditions, (gpointer)goal);
-    return exhaust_refutes(sym, conditions, box);
+    return exhaust_refutes(sym, conditions, box, NULL);
 }

@@ -2,6 +2,7 @@
 //
 // An index is counted from its first or its last value, so that it stays on the last block or iteration
 // while the sizes move. Conditions unrelated to the goal are solved apart.
+#include "lint/sym/exhaust.h"
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
@@ -77,6 +78,10 @@ static void improve(Search *search, guint number) {
     try_setting(search, number, (Setting){CLAMP(0, var->range.lo, var->range.hi), false}, &best);
     if (var->a || var->term->var->kind == VAR_INPUT)
         try_setting(search, number, (Setting){0, true}, &best);
+    // Whole periods leave a remainder as it is.
+    for (int power = powers - wide_bit_length(search->period);
+         search->period && power >= 0 && search->cost > 0; power--)
+        try_step(search, number, best, search->period << power, &best);
     int found = 0;
     for (int power = 0; power < powers && search->cost > 0; power++)
         if (try_step(search, number, start, (Wide)1 << power, &best))
@@ -85,10 +90,7 @@ static void improve(Search *search, guint number) {
         found = powers;
     for (int power = found - 1; power >= 0 && search->cost > 0; power--)
         try_step(search, number, best, (Wide)1 << power, &best);
-    // Whole periods leave a remainder as it is.
-    for (int power = powers - wide_bit_length(search->period);
-         search->period && power >= 0 && search->cost > 0; power--)
-        try_step(search, number, best, search->period << power, &best);
+
     var->setting = best;
     search->cost = score(search, bit_of(number));
 }
@@ -191,6 +193,27 @@ static void add_root(Search *search, const Term *condition) {
     g_array_append_val(search->roots, root);
 }
 
+// Climbing misses a lone thread at the edge of a guard. With everyday inputs, exhaustion finds it.
+static bool climb_from_exhaustion(Search *search, const GPtrArray *conditions) {
+    const Tape *tape = &search->tape;
+    const Box *box = tape->box;
+    bool has_index = false;
+    set_start(search, 0);
+    score(search, UINT64_MAX);
+    for (guint i = 0; i < tape->vars->len; i++) {
+        const Slot *var = tape_var(tape, i);
+        has_index |= var->term->var->kind == VAR_INDEX;
+        if (var->term->var->kind == VAR_INPUT)
+            box = box_with(tape->sym, box, var->term, interval_point(var->value));
+    }
+    if (!has_index || exhaust_refutes(tape->sym, conditions, box, &box))
+        return false;
+    for (guint i = 0; i < tape->vars->len; i++)
+        if (tape_var(tape, i)->term->var->kind == VAR_INDEX)
+            tape_var(tape, i)->setting = (Setting){box_range(box, tape_var(tape, i)->term).lo, false};
+    return climb(search, false);
+}
+
 static Wide odd_period(const Tape *tape) {
     for (guint i = 1; i < tape->slots->len; i++) {
         const Term *term = tape_slot(tape, (int)i)->term;
@@ -225,6 +248,8 @@ static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is
         set_start(&search, start);
         found = climb(&search, start % 2 == 1 && start != 1);
     }
+    if (!found && starts == STARTS)
+        found = climb_from_exhaustion(&search, conditions);
     if (found) {
         shrink(&search, (flags & FIND_SMALLEST) || is_aside);
         for (guint i = 0; i < search.tape.vars->len; i++) {

@@ -77,8 +77,10 @@ class Fixture:
 
     def wrong_findings(self, findings: list[Json]) -> list[str]:
         wrong = []
+        reported = findings
         for mark in self.expected:
-            fitting = [finding for finding in findings if mark.fits(finding)]
+            # One fault in a kernel is one finding, which refers to every launch that meets it.
+            fitting = [finding for finding in reported if mark.fits(finding)]
             if not fitting:
                 wrong.append(f"{show(mark.line)}: missed {'|'.join(mark.rules)}")
                 continue
