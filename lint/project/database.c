@@ -177,21 +177,29 @@ static char **find_compiler(char **words) {
     return g_strv_contains((const char *const *)words, "-c") ? words : NULL;
 }
 
+// What follows the compiler, up to any next command.
+static char **arguments_of(char *const *compiler, Arena *arena) {
+    size_t count = 0;
+    while (compiler[count + 1] && strcmp(compiler[count + 1], "&&") != 0)
+        count++;
+    char **arguments = arena_copy(arena, compiler + 1, (count + 1) * sizeof(char *));
+    arguments[count] = NULL;
+    return arguments;
+}
+
 static Flags *translate(const Database *database, Entry *entry, GError **error) {
     char **words = words_of(database, entry, error);
     char **compiler = words ? find_compiler(words) : NULL;
     if (!compiler)
         return NULL;
-    for (char **word = compiler + 1; *word; word++)
-        if (strcmp(*word, "&&") == 0)
-            *word = NULL;
     Flags *flags = flags_new(database->arena);
     entry->origin.is_clang = names_program(*compiler, "clang");
     if (names_program(*compiler, "nvcc") && strchr(*compiler, '/')) {
         const char *toolkit = arena_printf(database->arena, "%s/../..", *compiler);
         flags->cuda_path = origin_path(&entry->origin, toolkit, database->arena);
     }
-    if (!flags_read(flags, compiler + 1, &entry->origin, database->tree, database->arena, error))
+    if (!flags_read(flags, arguments_of(compiler, database->arena), &entry->origin, database->tree,
+                    database->arena, error))
         return NULL;
     const bool is_cuda =
         flags->language ? g_str_has_prefix(flags->language, "cu") : path_is_cuda_source(entry->path);
