@@ -6,7 +6,7 @@
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
-enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, STEP_BUDGET = 400000, EVERYDAY = 1000 };
+enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, MAX_SPLITS = 2, STEP_BUDGET = 400000, EVERYDAY = 1000 };
 
 typedef struct {
     Tape tape;
@@ -68,6 +68,18 @@ static Wide last_value(const Tape *tape, const Slot *var) {
     return var->a ? CLAMP(tape_slot(tape, var->a)->value, var->range.lo, var->range.hi) : var->range.hi;
 }
 
+// A wanted remainder may lie over a hill, in the period below. Descends from there, and keeps what is better.
+static void try_period_below(Search *search, guint number, Wide value, Setting *best) {
+    const double to_beat = search->cost;
+    Setting trial = *best;
+    search->cost = G_MAXDOUBLE;
+    try_setting(search, number, (Setting){value - search->period / 2, false}, &trial);
+    for (int power = wide_bit_length(search->period) - 2; power >= 0 && search->cost > 0; power--)
+        try_step(search, number, trial, (Wide)1 << power, &trial);
+    *best = search->cost < to_beat ? trial : *best;
+    search->cost = MIN(search->cost, to_beat);
+}
+
 // Steps of every size cross the plateaus that division makes; halving steps then close in.
 static void improve(Search *search, guint number) {
     Slot *var = tape_var(&search->tape, number);
@@ -91,6 +103,8 @@ static void improve(Search *search, guint number) {
     for (int power = found - 1; power >= 0 && search->cost > 0; power--)
         try_step(search, number, best, (Wide)1 << power, &best);
 
+    if (search->period && search->cost > 0 && !var->a)
+        try_period_below(search, number, best.from_last ? var->range.hi - best.amount : best.amount, &best);
     var->setting = best;
     search->cost = score(search, bit_of(number));
 }
@@ -261,10 +275,29 @@ static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is
     return found;
 }
 
-bool sym_find(Sym *sym, const Path *path, const Box *box, const Term *goal, unsigned flags,
-              const Box **witness) {
+// The goal with its first disjunction narrowed to one side, or NULL if it has none.
+static const Term *one_side(Sym *sym, const Term *goal, bool is_first) {
+    if (goal->op == SYM_OR)
+        return is_first ? goal->a : goal->b;
+    const Term *a = goal->op == SYM_AND ? one_side(sym, goal->a, is_first) : NULL;
+    const Term *b = goal->op == SYM_AND && !a ? one_side(sym, goal->b, is_first) : NULL;
+    return a || b ? sym_and(sym, a ? a : goal->a, b ? b : goal->b) : NULL;
+}
+
+static bool find(Sym *sym, const Path *path, const Box *box, const Term *goal, unsigned flags, int splits,
+                 const Box **witness) {
     if (term_equals(goal, 0) || path_is_false(path))
         return false;
+    // An impossible alternative may look nearer than the possible one, so each is sought on its own.
+    if (splits > 0 && one_side(sym, goal, true)) {
+        for (int side = 0; side < 2; side++) {
+            const Term *narrowed = one_side(sym, goal, side == 0);
+            if (!sym_impossible(sym, path, box, narrowed) &&
+                find(sym, path, box, narrowed, flags, splits - 1, witness))
+                return true;
+        }
+        return false;
+    }
     g_autoptr(GPtrArray) rest = path_conditions(path);
     g_autoptr(GPtrArray) related = path_take_related(sym, rest, goal);
     g_ptr_array_add(related, (gpointer)goal);
@@ -277,6 +310,11 @@ bool sym_find(Sym *sym, const Path *path, const Box *box, const Term *goal, unsi
     }
     *witness = box;
     return true;
+}
+
+bool sym_find(Sym *sym, const Path *path, const Box *box, const Term *goal, unsigned flags,
+              const Box **witness) {
+    return find(sym, path, box, goal, flags, MAX_SPLITS, witness);
 }
 
 // Asks for ever larger values, with a growing stride until one is refused, and then by bisection.
