@@ -8,6 +8,7 @@ file says which are really faulty. Judge them from --describe, which does not ru
 
 import argparse
 import shutil
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -51,12 +52,16 @@ def outcomes_in(folder: Path, copy: Path, args: argparse.Namespace) -> Iterator[
         file = mutant.launches[0].source.name
         if file not in originals:
             originals[file] = lint(args.cudalint, copy, [file], args.options)
+            for complaint in originals[file]["complaints"]:
+                print(f"left out: {complaint}")
         if not any(is_clean(launch, originals[file]) for launch in mutant.launches):
             continue
         (copy / mutant.source.name).write_bytes(mutant.text().encode("latin-1"))
         added = findings_of(lint(args.cudalint, copy, [file], args.options)) - findings_of(originals[file])
         (copy / mutant.source.name).write_bytes(mutant.source.text.encode("latin-1"))
-        yield Outcome(f"{folder.name}/{mutant.name()}", mutant, sorted({rule for rule, _, _ in added}))
+        rules = sorted({rule for rule, _, _ in added})
+        print(mutant.name(), *rules, file=sys.stderr)
+        yield Outcome(f"{folder.name}/{mutant.name()}", mutant, rules)
 
 
 def diff_of(mutant: Mutant) -> str:
