@@ -89,10 +89,8 @@ static bool write_inputs(Build *build, const char *folder) {
     return accepted;
 }
 
-static Child start_build(const Nvcc *nvcc, Build *build, char *folder) {
-    if (!mkdtemp(folder))
-        note_set(&build->error, "cannot make %s: %s", folder, strerror(errno));
-    if (*build->error.text || !write_inputs(build, folder))
+static Child start_build(const Nvcc *nvcc, Build *build, const char *folder) {
+    if (!write_inputs(build, folder))
         return (Child){.state = CHILD_FAILED};
     PLAIN_FREE char *arch =
         plain_format("-arch=sm_%d%d%s", build->major, build->minor, build->arch_specific ? "a" : "");
@@ -110,15 +108,16 @@ static Child start_build(const Nvcc *nvcc, Build *build, char *folder) {
     size_t flag_count = 0, count = PLAIN_COUNT(fixed);
     while (build->flags[flag_count])
         flag_count++;
-    PLAIN_FREE const char **argv = plain_checked(calloc(count + flag_count + 3, sizeof *argv));
+    PLAIN_FREE const char **argv = plain_checked(calloc(count + flag_count + 4, sizeof *argv));
     memcpy(argv, fixed, sizeof fixed);
-    bool needs_link = false;
     for (const char *const *word = build->flags; *word; word++) {
-        if (nvcc_flag_read(*word).kind == NVCC_FLAG_SWITCH)
+        if (strcmp(*word, "-rdc=true") == 0)
+            build->is_relocatable = true;
+        else if (nvcc_flag_read(*word).kind == NVCC_FLAG_SWITCH)
             argv[count++] = *word;
-        needs_link |= strcmp(*word, "-rdc=true") == 0;
     }
-    if (needs_link) {
+    if (build->is_relocatable) {
+        argv[count++] = "-rdc=true";
         argv[count++] = "-dlink";
         argv[count] = "-Xnvlink=--ignore-host-info"; // or it drops kernels that only other files launch
     }
@@ -156,7 +155,16 @@ static void explain_failure(Build *build, const char *output) {
     const char *line = cause ? cause : output;
     while (line > output && line[-1] != '\n')
         line--;
-    note_set(&build->error, "nvcc fails: %.*s", (int)strcspn(line, "\n"), line);
+    if (*line)
+        note_set(&build->error, "nvcc fails: %.*s", (int)strcspn(line, "\n"), line);
+    else
+        note_set(&build->error, "nvcc could not be started, or was killed");
+}
+
+// A file that launches from device code needs -rdc, and without a database nothing says so but nvcc.
+static bool lacks_rdc(const Build *build, ChildState state, const char *folder) {
+    PLAIN_FREE char *output = child_output(folder);
+    return state == CHILD_FAILED && !build->is_relocatable && strstr(output, "requires separate compilation");
 }
 
 static void finish_build(Build *build, ChildState state, const char *folder) {
@@ -180,11 +188,18 @@ void nvcc_build_all(const Nvcc *nvcc, const Scratch *scratch, Build *builds, siz
             if (progress)
                 progress(done, count, context);
             folders[started] = plain_join(scratch->path, "build-XXXXXX");
-            children[started] = start_build(nvcc, &builds[started], folders[started]);
+            children[started] = mkdtemp(folders[started])
+                                    ? start_build(nvcc, &builds[started], folders[started])
+                                    : (Child){.state = CHILD_FAILED};
         }
         for (size_t i = 0; i < started; i++) {
             if (!folders[i] || child_poll(&children[i]) == CHILD_RUNNING)
                 continue;
+            if (lacks_rdc(&builds[i], children[i].state, folders[i])) {
+                builds[i].is_relocatable = true;
+                children[i] = start_build(nvcc, &builds[i], folders[i]);
+                continue;
+            }
             finish_build(&builds[i], children[i].state, folders[i]);
             free(folders[i]);
             folders[i] = NULL;

@@ -28,7 +28,8 @@ typedef struct {
     // What came of it.
     char *cubin; // NULL where the build failed
     Note error;
-    bool over_limit; // it failed for too much constant or shared data
+    bool is_relocatable; // built with -rdc, by its flags or of necessity
+    bool over_limit;     // it failed for too much constant or shared data
     CompiledKernel *kernels;
     size_t kernel_count;
 } Build;

@@ -156,6 +156,11 @@ class WithMock(RunnerTest):
             self.save([finding("f", "build-failure", {})], files=("a.cu",))
             self.assertRegex(self.command(RUNNER, "findings.json").stdout, verdict)
 
+    def test_a_launch_from_device_code_builds_without_its_flag(self):
+        self.write("a.cu", "__global__ void inner() {} __global__ void outer() { inner<<<1, 1>>>(); }")
+        self.save([finding("outer", "build-failure", {})], files=("a.cu",))
+        self.assertIn("nvcc builds the file", self.command(RUNNER, "findings.json", status=0).stdout)
+
     def test_findings_with_nothing_to_replay_and_text_that_stays_text(self):
         loose = {**SURPLUS, "witness": {**SURPLUS["witness"], "unit": 5}}
         self.save([{"message": "a\x1b[2J\n\x9b b", "witness": None}, loose])
