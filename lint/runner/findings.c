@@ -74,7 +74,7 @@ bool findings_load(Findings *findings, const char *path, Note *error) {
         text = plain_checked(realloc(text, size + CHUNK_BYTES));
         got = fread(text + size, 1, CHUNK_BYTES, stream);
     }
-    if (stream == stdin ? ferror(stream) : !plain_close(stream))
+    if (!plain_close(stream))
         return note_set(error, "%s", strerror(errno));
     if (size > MAX_FINDINGS_BYTES)
         return note_set(error, "it is larger than %d MiB", MAX_FINDINGS_BYTES >> 20);

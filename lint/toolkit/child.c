@@ -70,6 +70,7 @@ static _Noreturn void become(const char *const *argv, const char *folder) {
     // A relative name, because nvcc pastes this one into shell commands.
     if (chdir(folder) != 0 || setenv("TMPDIR", ".", true) != 0)
         _exit(EXIT_NOT_STARTED);
+    // Not close-on-exec: where standard input was closed, this is already descriptor 0.
     const int input = open("/dev/null", O_RDONLY);
     const int output = open(output_name, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (input >= 0 && output >= 0 && dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
