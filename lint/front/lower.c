@@ -173,6 +173,7 @@ static void start(Lowering *lw) {
     lw->files = arena_table(lw->scratch, NULL, NULL);
     lw->user_files = arena_list(lw->scratch);
     lw->declared = cursor_table(lw);
+    lw->builtins = arena_table(lw->scratch, g_str_hash, g_str_equal);
     lw->kernels = arena_table(lw->scratch, g_str_hash, g_str_equal);
     lw->macros = arena_table(lw->scratch, g_str_hash, g_str_equal);
     lw->sites = arena_table(lw->scratch, NULL, NULL);

@@ -92,6 +92,7 @@ typedef struct {
 
     GHashTable *declared; // CXCursor -> IrFunction, IrVar, IrField, or the IrExpr of a default argument
     GHashTable *kernels;  // name -> CXCursor of a kernel outside templates; NULL where several share the name
+    GHashTable *builtins; // name -> IrVar, for those that the code has used
     GQueue pending;       // Pending
 
     GHashTable *macros; // name -> Macro, the latest definition

@@ -88,7 +88,11 @@ static const IrExpr *read_primary(Reader *reader) {
         reader->at += 2;
         return read_dim3(reader);
     }
-    const IrVar *var = reader->at->kind == LEXEME_WORD ? scope_find(reader->lw, reader->at++) : NULL;
+    if (!accept(reader, LEXEME_WORD))
+        return NULL;
+    const IrVar *var = scope_find(reader->lw, reader->at - 1);
+    if (!var)
+        var = g_hash_table_lookup(reader->lw->builtins, token_text(reader->at - 1, reader->lw->scratch));
     const IrExpr *value = var ? expr_var(reader->lw, var, reader->range) : NULL;
     while (value && accept(reader, '.'))
         value = read_field(reader, value);

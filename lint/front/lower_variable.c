@@ -81,6 +81,8 @@ static void register_global(Lowering *lw, IrVar *var, CXCursor decl, CXCursor fi
     var->is_exported = clang_getCursorLinkage(decl) == CXLinkage_External;
     var->is_extern = !clang_isCursorDefinition(decl) && !has_initialiser(valued) &&
                      var->storage != IR_STORAGE_DYNAMIC_SHARED && var->storage != IR_STORAGE_BUILTIN;
+    if (var->storage == IR_STORAGE_BUILTIN)
+        g_hash_table_insert(lw->builtins, (void *)var->name, var);
     if (cursor_is_system(decl))
         return;
     g_ptr_array_add(lw->unit->globals, var);

@@ -46,6 +46,8 @@ static const Example damages[] = {
     {"void f(dim3 g, int *p) { k<<<g.y, dim3(4, 2), 0, lib::stream()>>>(p); }",
      "k<<<g.y, {u(4), u(2), 1}, 0, damaged()>>>(p);"},
     {"void f(int n, int *p) { k<<<lib::blocks(n), 256>>>(p); }", "k<<<damaged(n), 256, _, _>>>(p);"},
+    {"__global__ void f(int *p) { p[blockDim.x] = 0; k<<<blockDim.x, 1>>>(lib::data(p)); }",
+     "k<<<blockDim.x, 1, _, _>>>(damaged(p));"},
     {"void f(int n) { absent<<<n, 1>>>(n); }", "?<<<n, 1, _, _>>>(n);"},
     {"void f(dim3 d, lib_t t) { k<<<d, d>>>(t.data); }", "k<<<d, d, _, _>>>(damaged("},
     {"void f(int n, void *p) { LIB_DISPATCH(p, [&] { k<<<n, 64>>>((scalar_t *)p); }); }",
