@@ -2,6 +2,7 @@
 #pragma once
 #include <cuComplex.h>
 #include <cuda_bf16.h>
+#define CUBLAS_API_H_
 
 typedef struct cublasContext *cublasHandle_t;
 typedef cudaDataType cublasDataType_t;
@@ -10,9 +11,12 @@ enum cublasStatus_t {
     CUBLAS_STATUS_NOT_INITIALIZED,
     CUBLAS_STATUS_ALLOC_FAILED = 3,
     CUBLAS_STATUS_INVALID_VALUE = 7,
+    CUBLAS_STATUS_ARCH_MISMATCH,
+    CUBLAS_STATUS_MAPPING_ERROR = 11,
     CUBLAS_STATUS_EXECUTION_FAILED = 13,
     CUBLAS_STATUS_INTERNAL_ERROR,
-    CUBLAS_STATUS_NOT_SUPPORTED
+    CUBLAS_STATUS_NOT_SUPPORTED,
+    CUBLAS_STATUS_LICENSE_ERROR
 };
 enum cublasOperation_t { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C };
 enum cublasFillMode_t { CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER };

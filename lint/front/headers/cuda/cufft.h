@@ -2,6 +2,7 @@
 #pragma once
 #include <cuComplex.h>
 
+#define _CUFFT_H_
 #define CUFFT_FORWARD -1
 #define CUFFT_INVERSE 1
 

@@ -1,6 +1,7 @@
 // cuRAND's host interface.
 #pragma once
 #include <cuda_runtime.h>
+#define CURAND_H_
 
 typedef struct curandGenerator_st *curandGenerator_t;
 typedef unsigned curandDirectionVectors32_t[32];

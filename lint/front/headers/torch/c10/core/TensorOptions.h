@@ -62,7 +62,8 @@ struct Device {
     Device(const std::string &);
     DeviceType type() const;
     DeviceIndex index() const;
-    bool is_cuda() const, is_cpu() const, operator==(const Device &) const, operator!=(const Device &) const;
+    bool has_index() const, is_cuda() const,
+        is_cpu() const, operator==(const Device &) const, operator!=(const Device &) const;
 };
 
 // What dtype() and the older type() give.
