@@ -1,5 +1,7 @@
 #include "rules/rules.h"
 
+enum { SMALLEST_TILE = 8 };
+
 static Fault over_limit(const Subject *subject, const Target *target, int axis) {
     Sym *sym = subject->sym;
     Fault fault =
@@ -7,6 +9,14 @@ static Fault over_limit(const Subject *subject, const Target *target, int axis) 
     if (fault.condition)
         fault.condition = sym_or(sym, fault.condition, sym_lt(sym, fault.amount, sym_const(sym, 0)));
     return fault;
+}
+
+// Tiles that are about square are for sizes of one order, and two of half a million are not ordinary.
+static bool tiles_a_plane(const Subject *subject, int axis) {
+    const Term *across = subject->grid[0]->divisor, *along = subject->grid[axis]->divisor;
+    return axis > 0 && !subject->stated->len && !term_is_const(subject->grid[0]->size) &&
+           term_is_const(across) && term_is_const(along) && along->value >= SMALLEST_TILE &&
+           across->value >= SMALLEST_TILE && across->value <= 2 * along->value;
 }
 
 void check_grid_too_large(Subject *subject) {
@@ -17,6 +27,7 @@ void check_grid_too_large(Subject *subject) {
                                    .if_ordinary = sizes_are_positive(subject, subject->grid)};
         if (!weigh(subject, &question, &evidence))
             continue;
+        evidence.is_edge |= !evidence.is_error && tiles_a_plane(subject, axis);
         const Device *device = evidence.target->device;
         const Wide given = value_at_witness(subject, evidence.witness, evidence.fault.amount);
         const Wide launched = value_at_witness(subject, evidence.witness, subject->launch->grid[axis]->term);

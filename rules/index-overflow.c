@@ -120,7 +120,10 @@ static bool check_term(Subject *subject, const Term *term, const Access *access,
         if (!g_hash_table_contains(subject->lint->trace->wraps, wrap))
             continue;
         *tried += is_edge;
-        if (find_wrap(subject, wrap, access ? access->path : subject->launch->path,
+        const Path *path = access ? access->path : subject->launch->path;
+        if (find_wrap(subject, wrap,
+                      is_edge ? path
+                              : path_and(subject->sym, path, sizes_are_positive(subject, subject->grid)),
                       is_edge ? subject->strict : admitted_sizes(subject), &evidence)) {
             evidence.is_edge = is_edge;
             evidence.is_error = !is_edge && !subject->sizes->len;

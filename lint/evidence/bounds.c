@@ -35,6 +35,7 @@ static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition
     const Access *access = verdict->access;
     const Question question = {.fault = {condition, sym_sub(subject->sym, access->offset, extent)},
                                .thread_path = access->path,
+                               .is_known_possible = true,
                                .is_ordinary_only = true};
     Evidence evidence;
     if (!weigh(subject, &question, &evidence))
@@ -150,6 +151,20 @@ static bool is_spare_element(Subject *subject, const Verdict *verdict) {
                               sym_lt(sym, coordinate->size, coordinate->position));
 }
 
+// A kernel that guards its input may leave a result for each thread, in a buffer as large as the launch.
+static bool is_per_thread(Subject *subject, const Verdict *verdict) {
+    const GPtrArray *accesses = subject->launch->accesses;
+    const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
+    if (verdict->cause != CAUSE_MISSING_GUARD ||
+        !((coordinate->is_sparse && coordinate->lanes == 1) || subject->grid[verdict->axis]->is_clamped))
+        return false;
+    const Term *bound;
+    for (guint i = 0; i < accesses->len; i++)
+        if (guard_of(subject, accesses->pdata[i], verdict->axis, &bound))
+            return true;
+    return false;
+}
+
 static void check_implied(Subject *subject, Verdict *verdict) {
     Sym *sym = subject->sym;
     const Access *access = verdict->access;
@@ -172,7 +187,7 @@ static void check_implied(Subject *subject, Verdict *verdict) {
         return;
     grade_relation(subject, &implied);
     blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
-    implied.evidence.is_edge |= is_spare_element(subject, &implied);
+    implied.evidence.is_edge |= is_spare_element(subject, &implied) || is_per_thread(subject, &implied);
     implied.evidence.is_error = false;
     if (verdict->outcome != ACCESS_FAULTY || !implied.evidence.is_edge)
         *verdict = implied;

@@ -109,8 +109,15 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
     const bool is_vector =
         nesting == 0 && element > 0 && access->width > element &&
         sym_same(sym, normal_term(normal, per_block), sym_times(sym, rounding->divisor, element));
-    *coordinate = (Coordinate){sym_add(sym, sym_mul(sym, block, rounding->divisor), part), rounding->size,
-                               is_vector ? access->width / element : 1, !term_is_const(part)};
+    const Term *bytes_per_block = normal_term(normal, per_block);
+    *coordinate = (Coordinate){
+        .position = sym_add(sym, sym_mul(sym, block, rounding->divisor), part),
+        .size = rounding->size,
+        .lanes = is_vector ? access->width / element : 1,
+        .is_sparse =
+            nesting == 0 &&
+            term_equals(sym_lt(sym, bytes_per_block, sym_times(sym, rounding->divisor, access->width)), 1),
+        .has_threads = !term_is_const(part)};
     return true;
 }
 
@@ -150,7 +157,8 @@ static void borrow_guard(const Subject *subject, const Access *access, Coordinat
         for (int j = 0; bound && j < launch->arg_count; j++)
             is_argument |= launch->args[j]->kind == VALUE_INT && sym_same(sym, launch->args[j]->term, bound);
         if (is_argument && !term_equals(sym_le(sym, bound, before_last_block), 1))
-            *coordinate = (Coordinate){guarded_index(guard), bound, 1, true};
+            *coordinate = (Coordinate){
+                .position = guarded_index(guard), .size = bound, .lanes = 1, .has_threads = true};
     }
 }
 

@@ -7,6 +7,7 @@ typedef struct {
     const Term *position; // NULL where the access shows none on this axis
     const Term *size;     // that the grid was rounded from
     int64_t lanes;        // the elements that one vector access covers
+    bool is_sparse;       // the buffer has fewer elements than the size: one for each thread or group
     bool has_threads;     // else it is the block's first element
 } Coordinate;
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 // Solver steps for one launch, and for one file.
-#define LAUNCH_STEPS 60000000
-#define FILE_STEPS 3000000000
+#define LAUNCH_STEPS 30000000
+#define FILE_STEPS 1000000000
 
 bool is_among(const GPtrArray *items, const void *item) {
     return g_ptr_array_find((GPtrArray *)items, item, NULL);
@@ -113,7 +113,12 @@ static void find_sizes(Subject *subject) {
         // blockDim scales every index, so a block's input counts only where the kernel is handed it too.
         const bool indexes =
             is_among(indexing, input) && (is_among(handed, input) || !is_among(in_block, input));
-        const bool is_knob = is_among(divisors, input) && !indexes;
+        // A buffer with an element for each thread of a given grid and block follows their shape.
+        const bool follows_shape = input == term_unwrapped(launch->block[0]->term) &&
+                                   !is_among(handed, input) &&
+                                   term_is_var(term_unwrapped(launch->grid[0]->term), VAR_INPUT);
+        const bool is_knob =
+            (is_among(divisors, input) && (!indexes || is_among(in_block, input))) || follows_shape;
         if (!info->is_setting && input->range.hi > 1 && !is_knob &&
             (is_among(covered, input) || indexes || info->sizes_allocation))
             g_ptr_array_add(subject->sizes, (gpointer)input);
@@ -298,9 +303,11 @@ int64_t subject_registers(const Subject *subject, const Device *device) {
 const Term *sizes_are_positive(const Subject *subject, const Rounding *const axes[AXES]) {
     const Term *all = sym_const(subject->sym, 1);
     for (int axis = 0; axis < AXES; axis++) {
-        const Term *size = rounding_innermost(axes[axis])->size;
-        if (!(size->flags & TERM_HAS_OPAQUE))
-            all = sym_and(subject->sym, all, sym_above(subject->sym, size, 0));
+        for (const Rounding *level = axes[axis]; level; level = level->inner) {
+            const Term *least = level->rounds_up ? sym_const(subject->sym, 1) : level->divisor;
+            if (!((level->size->flags | least->flags) & TERM_HAS_OPAQUE) && !term_is_const(level->size))
+                all = sym_and(subject->sym, all, sym_le(subject->sym, least, level->size));
+        }
     }
     return all;
 }

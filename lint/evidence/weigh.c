@@ -49,7 +49,8 @@ static bool find_in(Subject *subject, const Question *question, Fault fault, con
     const Path *path = path_of(subject, question);
     const bool in_kernel = question->thread_path != NULL;
     const unsigned flags = in_kernel ? 0 : FIND_SMALLEST;
-    if (subject_impossible(subject, path, box, fault.condition) || (fault.amount->flags & TERM_IS_OPAQUE))
+    if ((fault.amount->flags & TERM_IS_OPAQUE) ||
+        (!question->is_known_possible && subject_impossible(subject, path, box, fault.condition)))
         return false;
     g_autoptr(GPtrArray) knobs = knobs_of(subject, question, fault);
     *witness = NULL;
@@ -71,6 +72,18 @@ static bool path_mentions(Sym *sym, const Path *path, const Term *var) {
     return false;
 }
 
+// All that a query can tell of a target. Targets with the same one get the same answer.
+static const Term *target_view(const Subject *subject, const Path *path, const Term *condition,
+                               guint target) {
+    Sym *sym = subject->sym;
+    const Term *var = subject->lint->trace->target;
+    for (; path; path = path->before)
+        if ((path->condition->flags & TERM_HAS_INPUT) && sym_mentions(sym, path->condition, var))
+            condition = sym_and(sym, condition, path->condition);
+    return sym_mentions(sym, condition, var) ? sym_replace(sym, condition, var, sym_const(sym, target))
+                                             : condition;
+}
+
 static bool uses_inputs(const Subject *subject, const Question *question, const Evidence *evidence) {
     g_autoptr(GPtrArray) used = g_ptr_array_new();
     const Term *amount = evidence->fault.amount;
@@ -81,6 +94,15 @@ static bool uses_inputs(const Subject *subject, const Question *question, const 
     sym_inputs_used(subject->sym, evidence->witness, amount, used);
     g_ptr_array_remove(used, (gpointer)subject->lint->trace->target);
     return used->len > 0;
+}
+
+static bool is_reached(const Subject *subject, const Box *on_target, bool path_differs) {
+    for (const Path *step = subject->launch->path; step && path_differs; step = step->before)
+        if ((step->condition->flags & TERM_HAS_INPUT) &&
+            sym_mentions(subject->sym, step->condition, subject->lint->trace->target) &&
+            sym_range(subject->sym, on_target, step->condition).hi == 0)
+            return false;
+    return true;
 }
 
 // Returns how many targets can reach the fault at all.
@@ -101,21 +123,21 @@ static guint find_on_targets(Subject *subject, const Question *question, const B
             continue;
         if (is_ordinary && question->if_ordinary)
             fault.condition = sym_and(sym, fault.condition, question->if_ordinary);
-        const Box *pinned = box_with(sym, box, trace->target, interval_point(i)), *reached;
+        const Box *pinned = box_with(sym, box, trace->target, interval_point(i));
         const bool differs = path_differs || sym_mentions(sym, fault.condition, trace->target);
-        if (i == 0 && differs && !question->on_target &&
+        if (i == 0 && differs && !question->on_target && !question->is_known_possible &&
             subject_impossible(subject, path_of(subject, question), box, fault.condition))
             return 0;
-        if (fault.condition != asked || differs)
+        const Term *view =
+            target_view(subject, path_differs ? path_of(subject, question) : NULL, fault.condition, i);
+        if (view != asked)
             holds = find_in(subject, question, fault, pinned, &witness);
-        asked = fault.condition;
+        asked = view;
         if (holds && !evidence->target)
             *evidence = (Evidence){witness, fault, target, arena_list(subject->lint->arena), false, false};
         if (holds)
             g_ptr_array_add(evidence->targets, (gpointer)target);
-        reaching +=
-            holds || !path_differs ||
-            subject_find(subject, subject->launch->path, pinned, sym_const(sym, 1), FIND_QUICKLY, &reached);
+        reaching += holds || is_reached(subject, pinned, path_differs);
     }
     return reaching;
 }

@@ -15,6 +15,7 @@ typedef struct Question {
     Fault fault;
     const Path *thread_path; // for a fault in the kernel; NULL for one in the launch's shape
     const Term *if_ordinary; // holds too for ordinary inputs; may be NULL
+    bool is_known_possible;  // a proof against it has been tried
     bool is_ordinary_only;   // no edges are looked for
 } Question;
 

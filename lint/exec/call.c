@@ -196,6 +196,21 @@ static bool is_too_deep(const Exec *exec, const IrFunction *function) {
     return active >= MAX_RECURSION || (exec->frame && exec->frame->depth >= MAX_CALL_DEPTH);
 }
 
+static bool has_opaque_choice(const Term *term) {
+    term = term_unwrapped(term);
+    if (term->op != SYM_ITE || !(term->a->flags & TERM_HAS_OPAQUE))
+        return false;
+    return ((term->b->flags | term->c->flags) & TERM_IS_OPAQUE) || has_opaque_choice(term->c);
+}
+
+// A function that looks a number up returns a fallback where it finds none. Its callers have usually made
+// sure that it will, in ways that are not followed, so the result is opaque as a whole.
+static const Value *without_fallback(Exec *exec, const Value *result) {
+    if (result->kind != VALUE_INT || !has_opaque_choice(result->term))
+        return result;
+    return value_int(exec, opaque_term(exec, result->term->range, value_source(exec, result, NULL)));
+}
+
 static const Value *run_body(const Call *call, const Closure *closure) {
     Exec *exec = call->exec;
     const IrFunction *function = call->function;
@@ -222,7 +237,7 @@ static const Value *run_body(const Call *call, const Closure *closure) {
     exec->frame = frame.caller;
     if (!result || (result->kind != VALUE_INT && type_is_integer(function->result)))
         return value_opaque(exec, function->result, NULL);
-    return result;
+    return exec->launch ? result : without_fallback(exec, result);
 }
 
 static const Value *follow(Call *call, const Closure *closure) {

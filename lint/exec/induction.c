@@ -85,6 +85,7 @@ static void exit_changes(const State *head, const Exit *exit, GArray *changes) {
 static bool rehearse(Exec *exec, const IrStmt *loop, Induction *induction) {
     const State before = state_fork(exec);
     const Frame frame = *exec->frame;
+    const int known_objects = exec->object_count;
     exec->frame->breaks = exec->frame->returns = exec->frame->gotos = NULL;
     induction->first_term = sym_term_count(exec->sym) + 1;
     stand_in(exec, induction->carried);
@@ -108,8 +109,12 @@ static bool rehearse(Exec *exec, const IrStmt *loop, Induction *induction) {
     *exec->frame = frame;
     exec->state = before;
     exec->epoch++;
-    for (guint i = 0; i < changes->len; i++)
-        again |= add_carried(exec, induction->carried, g_array_index(changes, Change, i));
+    for (guint i = 0; i < changes->len; i++) {
+        // What an opaque pointer leads to is made anew in each iteration, and carries nothing over.
+        const Change change = g_array_index(changes, Change, i);
+        if (change.object->id <= known_objects || change.object->var)
+            again |= add_carried(exec, induction->carried, change);
+    }
     return again;
 }
 
@@ -356,6 +361,10 @@ static void remember_changes(Exec *exec, const IrStmt *loop, const GArray *carri
     g_hash_table_insert(exec->loop_changes, (gpointer)loop, known);
 }
 
+static bool is_invariant_or_carried(Exec *exec, const Induction *induction, const Term *term) {
+    return is_invariant(exec, induction, induction_at(exec, induction, term, sym_const(exec->sym, 0)));
+}
+
 Induction induction_of(Exec *exec, const IrStmt *loop) {
     Sym *sym = exec->sym;
     Induction induction = {.carried = new_array(exec, sizeof(Carried)),
@@ -380,6 +389,7 @@ Induction induction_of(Exec *exec, const IrStmt *loop) {
     }
     remember_changes(exec, loop, induction.carried);
     classify_all(exec, &induction);
+    induction.is_led_by_data = !is_invariant_or_carried(exec, &induction, induction.enters);
     if (measure(exec, &induction, induction.enters) && induction.last)
         induction.trips = sym_binary(sym, SYM_MAX, sym_plus(sym, induction.last, 1), sym_const(sym, 0));
     // The iteration in which the body leaves has still begun.

@@ -22,11 +22,12 @@ typedef struct {
 } Carried;
 
 typedef struct {
-    GArray *carried;    // Carried
-    GArray *left_with;  // Change: what changes only on the way out
-    const Term *enters; // the loop's condition, over `current` values
-    const Term *stays;  // the body comes round again, likewise
-    int first_term;     // variables from this id on differ between iterations
+    GArray *carried;     // Carried
+    GArray *left_with;   // Change: what changes only on the way out
+    const Term *enters;  // the loop's condition, over `current` values
+    const Term *stays;   // the body comes round again, likewise
+    int first_term;      // variables from this id on differ between iterations
+    bool is_led_by_data; // its condition takes in something opaque
     bool has_breaks;
     const Exit *returns, *gotos;
     const Term *last;         // the number of the last iteration that can begin, or NULL

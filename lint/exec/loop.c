@@ -77,6 +77,9 @@ static const Term *new_iteration(Exec *exec, const Induction *induction) {
 // A witness in iteration k must have come through all the earlier ones.
 static const Term *came_through(Exec *exec, const Induction *induction, const Term *k) {
     Sym *sym = exec->sym;
+    // How often a loop over data or floats goes round is not for a witness to choose.
+    if (induction->is_led_by_data)
+        return sym_make(sym, SYM_HINT, sym_is(sym, k, 0), NULL, NULL, 0);
     const Term *goes_on = sym_and(sym, induction->enters, induction->stays);
     const Term *earlier = induction_at(exec, induction, goes_on, sym_const(sym, 0));
     if (!induction->is_convex || !term_is_const(induction->stays))

@@ -5,7 +5,7 @@
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
-enum { STEP_BUDGET = 120000 };
+enum { STEP_BUDGET = 80000 };
 
 typedef struct {
     Tape tape;

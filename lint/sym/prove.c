@@ -4,7 +4,7 @@
 #include "lint/sym/normal.h"
 #include "lint/sym/solve.h"
 
-enum { MAX_CASES_DEEP = 10, EFFORT = 150, STEP_BUDGET = 300000, MAX_CONDITIONS = 160 };
+enum { MAX_CASES_DEEP = 10, EFFORT = 150, STEP_BUDGET = 200000, MAX_CONDITIONS = 160 };
 
 typedef struct {
     Sym *sym;

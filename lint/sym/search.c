@@ -6,7 +6,7 @@
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
-enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, MAX_SPLITS = 2, STEP_BUDGET = 400000, EVERYDAY = 1000 };
+enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, MAX_SPLITS = 2, STEP_BUDGET = 250000, EVERYDAY = 1000 };
 
 typedef struct {
     Tape tape;
@@ -258,11 +258,15 @@ static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is
     const int starts = is_empty ? 0 : flags & FIND_QUICKLY ? QUICK_STARTS : STARTS;
     search.last_step = *sym_steps(sym) + (int64_t)STEP_BUDGET * starts / STARTS;
     bool found = false;
-    for (int start = 0; start < starts && !found && !is_spent(&search); start++) {
+    // A condition that no start can decide rests on something opaque.
+    int undecided = 0;
+    for (int start = 0; start < starts && !found && !is_spent(&search) && undecided < QUICK_STARTS - 1;
+         start++) {
         set_start(&search, start);
         found = climb(&search, start % 2 == 1 && start != 1);
+        undecided += undecided == start && search.cost >= UNDECIDED_DISTANCE;
     }
-    if (!found && starts == STARTS)
+    if (!found && starts == STARTS && undecided < QUICK_STARTS - 1)
         found = climb_from_exhaustion(&search, conditions);
     if (found) {
         shrink(&search, (flags & FIND_SMALLEST) || is_aside);

@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#define UNDECIDED_DISTANCE 40.0
 #define ORDINARY_PRODUCT ((Wide)INT32_MAX)
 
 Tape tape_new(Sym *sym, const Box *box) {
@@ -85,7 +84,9 @@ static void run_comparison(const Tape *tape, Slot *slot, const Slot *a, const Sl
     const unsigned taint = a->taint | b->taint, mixed = TAINT_OPAQUE | TAINT_CHOSEN;
     const bool is_decided = !(taint & (TAINT_VOID | TAINT_OVERFLOW)) && (taint & mixed) != mixed;
     const Wide gap = is_decided ? a->value - b->value : 0;
-    if (slot->term->op == SYM_LE)
+    if (taint & TAINT_OVERFLOW)
+        decide(tape, slot, true, UNDECIDED_DISTANCE, UNDECIDED_DISTANCE);
+    else if (slot->term->op == SYM_LE)
         decide(tape, slot, is_decided, distance(gap), distance(1 - gap));
     else
         decide(tape, slot, is_decided, distance(wide_abs(gap)), gap == 0);

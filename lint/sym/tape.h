@@ -3,6 +3,9 @@
 
 #include "lint/sym/path.h"
 
+// How far from either outcome a condition is that cannot be decided.
+#define UNDECIDED_DISTANCE 1000.0
+
 enum {
     TAINT_OPAQUE = 1,   // computed from an opaque value
     TAINT_CHOSEN = 2,   // computed from an input, or from an index other than 0
