@@ -75,6 +75,11 @@ def resident_mib(pid: int) -> float:
     return int(kib) / 1024
 
 
+def processor_milliseconds(*pids: int) -> float:
+    stats = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
+    return sum(int(fields[11]) + int(fields[12]) for fields in stats) * 1000 / os.sysconf("SC_CLK_TCK")
+
+
 def lint_milliseconds(client: Client, uri: str, edit: int) -> float:
     text = source(edit)
     start = time.perf_counter()
@@ -92,6 +97,7 @@ def measure(client: Client, uri: str, edits: int) -> None:
     print(f"first lint, empty cache: {lint_milliseconds(client, uri, 0):.0f} ms")
     [analyst] = client.children()
     times = []
+    used_before = processor_milliseconds(client.process.pid, analyst)
     print("edits  server MiB  analyst MiB")
     for edit in range(1, edits + 1):
         times.append(lint_milliseconds(client, uri, edit))
@@ -99,6 +105,8 @@ def measure(client: Client, uri: str, edits: int) -> None:
             print(f"{edit:5} {resident_mib(client.process.pid):11.1f} {resident_mib(analyst):12.1f}")
     slow = statistics.quantiles(times, n=20)[-1]
     print(f"edit to diagnostics: median {statistics.median(times):.0f} ms, 95th percentile {slow:.0f} ms")
+    used = processor_milliseconds(client.process.pid, analyst) - used_before
+    print(f"processor time: {used / edits:.0f} ms an edit; load average {os.getloadavg()[0]:.1f}")
 
 
 def main() -> None:
