@@ -14,9 +14,8 @@ static Fault over_limit(const Subject *subject, const Target *target, int axis) 
 void check_block_too_large(Subject *subject) {
     for (int axis = AXES; axis >= 0; axis--) {
         Evidence evidence;
-        const Question question = {.on_target = over_limit,
-                                   .variant = axis,
-                                   .if_ordinary = sizes_are_positive(subject, subject->block)};
+        const Question question = {
+            .on_target = over_limit, .variant = axis, .if_ordinary = sizes_are_positive(subject)};
         if (!weigh(subject, &question, &evidence))
             continue;
         const Device *device = evidence.target->device;
@@ -26,6 +25,7 @@ void check_block_too_large(Subject *subject) {
                                          text_at_witness(subject, evidence.witness, evidence.fault.amount),
                                          axis == AXES ? "" : say(subject, " in %c", axis_letter(axis)), limit,
                                          device_text(subject->lint->arena, device)));
+        claim->cause = subject->launch->block[axis % AXES];
         claim->advice = axis == AXES ? say(subject,
                                            "keep the block at %d threads or fewer, and cover the rest with "
                                            "more blocks or a stride loop",

@@ -22,9 +22,8 @@ static bool tiles_a_plane(const Subject *subject, int axis) {
 void check_grid_too_large(Subject *subject) {
     for (int axis = 0; axis < AXES; axis++) {
         Evidence evidence;
-        const Question question = {.on_target = over_limit,
-                                   .variant = axis,
-                                   .if_ordinary = sizes_are_positive(subject, subject->grid)};
+        const Question question = {
+            .on_target = over_limit, .variant = axis, .if_ordinary = sizes_are_positive(subject)};
         if (!weigh(subject, &question, &evidence))
             continue;
         evidence.is_edge |= !evidence.is_error && tiles_a_plane(subject, axis);
@@ -41,6 +40,7 @@ void check_grid_too_large(Subject *subject) {
                                             : say(subject, "%s is over the limit of %s on %s", blocks, limit,
                                                   device_text(subject->lint->arena, device));
         Claim *claim = claim_refusal(subject, "grid-too-large", &evidence, message);
+        claim->cause = subject->launch->grid[axis];
         if (is_accepted)
             claim->replay.expect = NULL;
         claim->advice =

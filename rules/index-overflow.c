@@ -122,8 +122,7 @@ static bool check_term(Subject *subject, const Term *term, const Access *access,
         *tried += is_edge;
         const Path *path = access ? access->path : subject->launch->path;
         if (find_wrap(subject, wrap,
-                      is_edge ? path
-                              : path_and(subject->sym, path, sizes_are_positive(subject, subject->grid)),
+                      is_edge ? path : path_and(subject->sym, path, sizes_are_positive(subject)),
                       is_edge ? subject->strict : admitted_sizes(subject), &evidence)) {
             evidence.is_edge = is_edge;
             evidence.is_error = !is_edge && !subject->sizes->len;

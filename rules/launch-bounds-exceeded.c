@@ -7,7 +7,7 @@ void check_launch_bounds_exceeded(Subject *subject) {
     Evidence evidence;
     const Question question = {.fault =
                                    fault_above(subject->sym, subject_threads(subject), kernel->max_threads),
-                               .if_ordinary = sizes_are_positive(subject, subject->block)};
+                               .if_ordinary = sizes_are_positive(subject)};
     if (!weigh(subject, &question, &evidence))
         return;
     const char *bound = sym_number_text(subject->sym, kernel->max_threads);

@@ -31,6 +31,7 @@ static void report(Subject *subject, const Gap *gap, int axis, bool is_guarded) 
                                 is_floored             ? "is rounded down"
                                 : rounding->is_clamped ? "is clamped"
                                                        : "is too small");
+    claim->cause = subject->launch->grid[axis];
     describe_gap(subject, claim, gap);
     if (rounding->division)
         claim_relate(claim, rounding->division->range, "the grid is worked out here");
@@ -56,7 +57,8 @@ static const Term *wanted_thread(Subject *subject, const Access *access, int axi
     const bool is_fixed = term_is_const(subject->launch->grid[axis]->term) && !rounding->quotient;
     if (*is_guarded || (bound && is_fixed && (access->object->size || !term_is_const(bound))))
         return sym_const(sym, 1);
-    if (!coordinate->position || !(coordinate->has_threads || (!rounding->quotient && rounding->is_clamped)))
+    if (!coordinate->position || is_left_unguarded(subject, access, axis) ||
+        !(coordinate->has_threads || (!rounding->quotient && rounding->is_clamped)))
         return NULL;
     return sym_le(sym, sym_plus(sym, coordinate->position, coordinate->lanes), coordinate->size);
 }

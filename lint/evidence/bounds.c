@@ -33,10 +33,11 @@ static const Term *leaves(Sym *sym, const Access *access, const Term *low, const
 
 static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition, const Term *extent) {
     const Access *access = verdict->access;
-    const Question question = {.fault = {condition, sym_sub(subject->sym, access->offset, extent)},
-                               .thread_path = access->path,
-                               .is_known_possible = true,
-                               .is_ordinary_only = true};
+    const Question question = {
+        .fault = {condition, sym_intern(subject->sym, SYM_ADD, access->offset, extent, NULL, 0)},
+        .thread_path = access->path,
+        .is_known_possible = true,
+        .is_ordinary_only = true};
     Evidence evidence;
     if (!weigh(subject, &question, &evidence))
         return false;
@@ -125,6 +126,9 @@ static bool check_seen(Subject *subject, Verdict *verdict, const Term *low, cons
         grade_relation(subject, verdict);
         find_cause(subject, verdict);
         verdict->extent = value_at_witness(subject, verdict->evidence.witness, high);
+        // A size of 0 that an opaque branch picks is one that had yet to be filled in.
+        if (verdict->extent == 0 && (high->flags & TERM_HAS_OPAQUE) && access->object->space == SPACE_MEMORY)
+            verdict->outcome = ACCESS_UNDECIDED;
     }
     return false;
 }
@@ -153,16 +157,9 @@ static bool is_spare_element(Subject *subject, const Verdict *verdict) {
 
 // A kernel that guards its input may leave a result for each thread, in a buffer as large as the launch.
 static bool is_per_thread(Subject *subject, const Verdict *verdict) {
-    const GPtrArray *accesses = subject->launch->accesses;
     const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
-    if (verdict->cause != CAUSE_MISSING_GUARD ||
-        !((coordinate->is_sparse && coordinate->lanes == 1) || subject->grid[verdict->axis]->is_clamped))
-        return false;
-    const Term *bound;
-    for (guint i = 0; i < accesses->len; i++)
-        if (guard_of(subject, accesses->pdata[i], verdict->axis, &bound))
-            return true;
-    return false;
+    return ((coordinate->is_sparse && coordinate->lanes == 1) || subject->grid[verdict->axis]->is_clamped) &&
+           is_left_unguarded(subject, verdict->access, verdict->axis);
 }
 
 static void check_implied(Subject *subject, Verdict *verdict) {
@@ -176,7 +173,10 @@ static void check_implied(Subject *subject, Verdict *verdict) {
     const bool is_safe = subject_impossible(subject, access->path, subject->ordinary, surplus);
     if (verdict->outcome == ACCESS_UNBOUNDED)
         verdict->outcome = is_safe ? ACCESS_SAFE : ACCESS_UNDECIDED;
-    if (is_safe || !find_fault(subject, &implied, surplus, sym_const(sym, 0)))
+    const Term *sizes = sym_const(sym, 0);
+    for (int axis = 0; axis < AXES; axis++)
+        sizes = coordinates[axis].has_threads ? sym_add(sym, sizes, coordinates[axis].size) : sizes;
+    if (is_safe || !find_fault(subject, &implied, sym_and(sym, surplus, sym_above(sym, sizes, 0)), sizes))
         return;
     const Box *fixed = subject_fix_inputs(subject, implied.evidence.witness);
     implied.extent =

@@ -150,13 +150,20 @@ static char *place_key(const Claim *claim, IrRange range) {
 // Claims are one where the first stands at, or relates an access at, the place of the second.
 static void merge_into(GPtrArray *kept, GHashTable *by_place, Claim *claim) {
     g_autofree char *key = place_key(claim, claim->range);
+    g_autofree char *cause =
+        claim->cause ? g_strdup_printf("%s %p %s", claim->rule, (const void *)claim->cause, claim->message)
+                     : NULL;
     Claim *earlier = g_hash_table_lookup(by_place, key);
+    if (!earlier && cause)
+        earlier = g_hash_table_lookup(by_place, cause);
     if (earlier) {
         absorb(earlier, claim);
         return;
     }
     g_ptr_array_add(kept, claim);
     g_hash_table_insert(by_place, g_steal_pointer(&key), claim);
+    if (cause)
+        g_hash_table_insert(by_place, g_steal_pointer(&cause), claim);
     for (guint i = 0; i < claim->shared_notes; i++)
         g_hash_table_insert(by_place, place_key(claim, g_array_index(claim->related, Note, i).range), claim);
     if (claim->subject)
@@ -177,11 +184,26 @@ static void add_witness(Claim *claim, Finding *finding) {
     finding->witness = witness_json(subject, &claim->evidence, &claim->replay);
 }
 
+// Where targets see different device code, each side was weighed on its own.
+static bool misses_a_side(const Claim *claim) {
+    const IrProgram *program = claim->lint->program;
+    for (int side = 0; side < program->side_count && claim->subject && claim->lint->job->default_targets;
+         side++) {
+        const GArray *targets = program->sides[side].targets;
+        bool holds = false;
+        for (guint i = 0; i < targets->len; i++)
+            holds |= is_among(claim->evidence.targets, &g_array_index(targets, Target, i));
+        if (!holds)
+            return true;
+    }
+    return false;
+}
+
 static void add_finding(Claim *claim, Report *report) {
     Finding *finding = report_add_finding(report);
     finding->rule = g_strdup(claim->rule);
-    finding->severity = claim->evidence.is_error ? SEVERITY_ERROR : SEVERITY_WARNING;
-    finding->is_edge = claim->evidence.is_edge;
+    finding->is_edge = claim->evidence.is_edge || misses_a_side(claim);
+    finding->severity = claim->evidence.is_error && !finding->is_edge ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->message = g_strdup(claim->message);
     finding->place = place_of(claim->range);
     finding->advice = g_strdup(claim->advice);

@@ -237,3 +237,14 @@ IrRange guard_range(const Subject *subject, const Access *access, int axis) {
                                   : NULL;
     return written ? written->range : (IrRange){0};
 }
+
+bool is_left_unguarded(const Subject *subject, const Access *access, int axis) {
+    const GPtrArray *accesses = subject->launch->accesses;
+    const Term *bound;
+    if (guard_of(subject, access, axis, &bound))
+        return false;
+    for (guint i = 0; i < accesses->len; i++)
+        if (guard_of(subject, accesses->pdata[i], axis, &bound))
+            return true;
+    return false;
+}

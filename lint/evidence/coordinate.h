@@ -23,5 +23,7 @@ const Term *access_is_surplus(Subject *subject, const Access *access);
 const Term *guard_of(const Subject *subject, const Access *access, int axis, const Term **bound);
 // What an offset gains from one step of an index variable, read ideally; NULL if that varies.
 const Term *stride_of(const Subject *subject, const Term *offset, const Term *index);
+// The access has no guard on this axis, though another in its kernel has.
+bool is_left_unguarded(const Subject *subject, const Access *access, int axis);
 // Where that condition is written; no file if that is not known.
 IrRange guard_range(const Subject *subject, const Access *access, int axis);

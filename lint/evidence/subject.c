@@ -300,14 +300,17 @@ int64_t subject_registers(const Subject *subject, const Device *device) {
     return table && kernel && kernel->symbol ? registers_of(table, kernel->symbol, device) : LIMIT_UNKNOWN;
 }
 
-const Term *sizes_are_positive(const Subject *subject, const Rounding *const axes[AXES]) {
-    const Term *all = sym_const(subject->sym, 1);
-    for (int axis = 0; axis < AXES; axis++) {
-        for (const Rounding *level = axes[axis]; level; level = level->inner) {
-            const Term *least = level->rounds_up ? sym_const(subject->sym, 1) : level->divisor;
-            if (!((level->size->flags | least->flags) & TERM_HAS_OPAQUE) && !term_is_const(level->size))
-                all = sym_and(subject->sym, all, sym_le(subject->sym, least, level->size));
+const Term *sizes_are_positive(const Subject *subject) {
+    Sym *sym = subject->sym;
+    const Term *all = sym_const(sym, 1);
+    for (int part = 0; part < 2 * AXES; part++)
+        for (const Rounding *level = (part < AXES ? subject->grid : subject->block)[part % AXES]; level;
+             level = level->inner) {
+            const Term *fills =
+                sym_le(sym, level->rounds_up ? sym_const(sym, 1) : level->divisor, level->size);
+            const Term *holds = sym_and(sym, sym_above(sym, level->divisor, 0), fills);
+            if (!(holds->flags & TERM_HAS_OPAQUE) && !term_is_const(holds))
+                all = sym_and(sym, all, holds);
         }
-    }
     return all;
 }

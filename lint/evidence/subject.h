@@ -46,8 +46,8 @@ bool subject_is_threaded(const Subject *subject, const Term *term);
 const Term *subject_threads(const Subject *subject);
 // For each thread of the compiled kernel, or LIMIT_UNKNOWN.
 int64_t subject_registers(const Subject *subject, const Device *device);
-// The sizes behind a grid or block fill a block, as differences and quotients of ordinary inputs may not.
-const Term *sizes_are_positive(const Subject *subject, const Rounding *const axes[AXES]);
+// The sizes behind the grid and block fill a block, as differences and quotients of ordinary inputs may not.
+const Term *sizes_are_positive(const Subject *subject);
 // The condition under which a target accepts a grid and a block.
 const Term *shape_is_legal(Sym *sym, const Device *device, const Value *const grid[AXES],
                            const Value *const block[AXES]);

@@ -1,6 +1,8 @@
 // A knob is assumed valid, so a fault must hold at each usual value of the knobs that the code admits.
 #include "lint/evidence/weigh.h"
 
+#include "lint/evidence/coordinate.h"
+
 enum { MAX_SINGLE_VARIATIONS = 4, SMALL_OFFSET = 1 << 20 };
 
 Fault fault_above(Sym *sym, const Term *amount, int64_t limit) {
@@ -62,6 +64,10 @@ static bool find_in(Subject *subject, const Question *question, Fault fault, con
                               sym_const(sym, 1), FIND_QUICKLY, &found))
             return false;
     }
+    for (guint i = 0; i < knobs->len; i++)
+        box = box_with(
+            sym, box, knobs->pdata[i],
+            interval_meet(box_range(box, knobs->pdata[i]), (Interval){1, subject->lint->job->max_size}));
     return *witness || subject_find(subject, path, box, fault_goal(sym, fault), flags, witness);
 }
 
@@ -264,5 +270,12 @@ bool relation_may_prevent(Subject *subject, const Path *path, Fault fault, const
     for (guint i = 0; i < subject->shaping->len && !is_safe; i++)
         is_safe = is_safe_with(subject, path, fault, fixed, inputs,
                                value_at_witness(subject, witness, subject->shaping->pdata[i]));
-    return is_safe;
+    // An input that only shifts the index is a position, and 0 is as ordinary as 1.
+    const Term *guards = path_since(subject->sym, path, subject->launch->kernel_path);
+    for (guint i = inputs->len; i-- > 0 && access;) {
+        const Term *stride = stride_of(subject, access->offset, inputs->pdata[i]);
+        if (!stride || term_equals(stride, 0) || sym_mentions(subject->sym, guards, inputs->pdata[i]))
+            g_ptr_array_remove_index(inputs, i);
+    }
+    return is_safe || (access && is_safe_with(subject, path, fault, fixed, inputs, 0));
 }

@@ -50,6 +50,40 @@ void set_kernel_attribute(const Call *call, const Value *kernel, KernelAttribute
               value ? value : opaque_term(exec, (Interval){0, INT32_MAX}, NULL));
 }
 
+// An opt-in over the limit is refused. Where the program then launches something else, that is its way of
+// choosing; otherwise it is taken to go on, so that the launch is reported. A flag leaves this open until
+// all launches are known.
+const Value *opt_in_status(Exec *exec, const Term *bytes) {
+    Sym *sym = exec->sym;
+    const Term *fits = sym_le(sym, bytes, target_limit(exec, offsetof(Device, shared_opt_in)));
+    if (term_equals(fits, 1) || (fits->flags & TERM_HAS_OPAQUE))
+        return value_const(exec, 0);
+    const Term *allowance = opaque_term(exec, (Interval){0, 1}, NULL);
+    g_ptr_array_add(exec->allowances, (gpointer)allowance);
+    return value_int(exec, sym_not(sym, sym_or(sym, fits, sym_nonzero(sym, allowance))));
+}
+
+static const Path *path_with(Sym *sym, const Path *path, const Term *flag, bool value) {
+    if (!path)
+        return NULL;
+    const Path *before = path_with(sym, path->before, flag, value);
+    if (sym_mentions(sym, path->condition, flag))
+        return path_and(sym, before, sym_replace(sym, path->condition, flag, sym_const(sym, value)));
+    return before == path->before ? path : path_and(sym, before, path->condition);
+}
+
+static void settle_allowance(Exec *exec, const Term *allowance) {
+    const GPtrArray *launches = exec->trace->launches;
+    bool has_fallback = false;
+    for (guint i = 0; i < launches->len; i++)
+        has_fallback |=
+            path_is_false(path_with(exec->sym, ((const Launch *)launches->pdata[i])->path, allowance, true));
+    for (guint i = 0; i < launches->len; i++) {
+        Launch *launch = launches->pdata[i];
+        launch->path = path_with(exec->sym, launch->path, allowance, !has_fallback);
+    }
+}
+
 // Code that sets an attribute behind a flag of its own does so once, on an earlier call.
 static const Term *once_set(Sym *sym, const Term *stored) {
     if (stored->op != SYM_ITE)
@@ -85,6 +119,8 @@ static bool is_for(const OptIn *opt_in, const Launch *launch) {
 
 void settle_kernel_attributes(Exec *exec) {
     Sym *sym = exec->sym;
+    for (guint i = 0; i < exec->allowances->len; i++)
+        settle_allowance(exec, exec->allowances->pdata[i]);
     for (guint i = 0; i < exec->trace->launches->len; i++) {
         Launch *launch = exec->trace->launches->pdata[i];
         const Term *elsewhere = sym_const(sym, -1);

@@ -116,6 +116,7 @@ const Trace *trace_program(Arena *arena, const IrUnit *host, const IrSide *side)
                  .instances = arena_table(arena, NULL, NULL),
                  .reached = arena_table(arena, NULL, NULL),
                  .models = arena_table(arena, NULL, NULL),
+                 .allowances = arena_list(arena),
                  .opt_ins = arena_list(arena)};
     run_entries(&exec, host);
     settle_kernel_attributes(&exec);

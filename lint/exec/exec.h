@@ -64,6 +64,7 @@ struct Exec {
     GHashTable *models;       // IrFunction -> its Model, or NULL
     guint unchecked_from;     // the launches from here on have had no error check yet
     GHashTable *answers;      // text -> the Value that an opaque question or an input gave
+    GPtrArray *allowances;    // Term: an opaque flag for each opt-in that may be refused
     GPtrArray *opt_ins;       // OptIn
 };
 
@@ -100,6 +101,8 @@ const Value *value_zero(Exec *exec, const IrType *type);
 // A value of the type that is not modelled. `source` is what it may depend on, or NULL.
 const Value *value_opaque(Exec *exec, const IrType *type, const Term *source);
 const Value *value_input(Exec *exec, const IrType *type, const char *name);
+// An input that is a number of elements.
+const Value *value_count(Exec *exec, const char *name);
 const Value *value_setting(Exec *exec, const char *name, Interval range, const Wide usual[USUAL_VALUES]);
 const Value *value_merge(Exec *exec, const Term *condition, const Value *a, const Value *b);
 bool value_same(const Value *a, const Value *b);
@@ -209,6 +212,8 @@ typedef enum { ATTRIBUTE_SHARED, ATTRIBUTE_LARGE_CLUSTER, ATTRIBUTE_COUNT } Kern
 // `value` is NULL where it is not known.
 void set_kernel_attribute(const Call *call, const Value *kernel, KernelAttribute attribute,
                           const Term *value);
+// The status of an opt-in to so many bytes.
+const Value *opt_in_status(Exec *exec, const Term *bytes);
 void read_kernel_attributes(Exec *exec, const IrFunction *kernel, Launch *launch);
 // Lets attributes that were set in other functions count.
 void settle_kernel_attributes(Exec *exec);

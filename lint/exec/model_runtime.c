@@ -192,7 +192,9 @@ static const Value *set_attribute(Call *call) {
         set_kernel_attribute(call, kernel, ATTRIBUTE_LARGE_CLUSTER, call_term(call, 2));
     else
         g_hash_table_add(call->exec->reached, (gpointer)call->expr);
-    return call_result(call);
+    return term_equals(which, MAX_DYNAMIC_SHARED_ATTRIBUTE) && !call->exec->rehearsals
+               ? opt_in_status(call->exec, call_term(call, 2))
+               : call_result(call);
 }
 
 static const Value *last_error(Call *call) {

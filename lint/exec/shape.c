@@ -43,18 +43,16 @@ const Term *const *handle_dimensions(const Value *handle, int rank) {
 }
 
 const Value *handle_answer(Exec *exec, const Value *handle, const char *question) {
-    static const IrType count_type = {.kind = IR_TYPE_INT, .size = 8, .is_signed = true};
     if (!object_of(handle))
-        return value_opaque(exec, &count_type, NULL);
+        return value_int(exec, opaque_term(exec, (Interval){0, INT64_MAX}, NULL));
     const Object *origin = handle_shape(exec, handle->object)->origin;
     origin = origin ? origin : handle->object;
     char *key = arena_printf(exec->arena, "%d%s", origin->id, question);
     const Value *answer = g_hash_table_lookup(exec->answers, key);
     if (!answer) {
-        answer =
-            origin->fill == FILL_INPUT
-                ? value_input(exec, &count_type, arena_printf(exec->arena, "%s%s", origin->name, question))
-                : value_int(exec, opaque_term(exec, (Interval){0, INT64_MAX}, NULL));
+        answer = origin->fill == FILL_INPUT
+                     ? value_count(exec, arena_printf(exec->arena, "%s%s", origin->name, question))
+                     : value_int(exec, opaque_term(exec, (Interval){0, INT64_MAX}, NULL));
         g_hash_table_insert(exec->answers, key, (gpointer)answer);
     }
     return answer;

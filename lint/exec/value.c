@@ -145,6 +145,10 @@ const Value *value_input(Exec *exec, const IrType *type, const char *name) {
     return value_start_of(exec, object);
 }
 
+const Value *value_count(Exec *exec, const char *name) {
+    return new_input(exec, name, (Interval){0, INT64_MAX}, (InputInfo){0});
+}
+
 const Value *value_setting(Exec *exec, const char *name, Interval range, const Wide usual[USUAL_VALUES]) {
     InputInfo info = {.is_setting = true};
     memcpy(info.usual, usual, sizeof info.usual);

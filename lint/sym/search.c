@@ -180,6 +180,10 @@ static void lower(Search *search, guint number, Wide floor) {
         return;
     if (holds_at(search, number, bad))
         return;
+    // Bisection alone would lose a size that has to be a multiple.
+    for (Wide round = (Wide)1 << wide_bit_length(bad); round < good && !var->a; round *= 2)
+        if (holds_at(search, number, round))
+            good = round;
     while (good - bad > 1) {
         const Wide middle = bad + (good - bad) / 2;
         *(holds_at(search, number, middle) ? &good : &bad) = middle;
