@@ -11,7 +11,8 @@ static bool check_axis(Subject *subject, const char *shape, const Value *count, 
     if (!weigh(subject, &question, &evidence))
         return false;
     const bool is_floored = value_at_witness(subject, evidence.witness, size) > 0;
-    if (is_floored && !evidence.is_error && !size_is_used(subject, rounding))
+    if (is_floored && !evidence.is_error &&
+        (!size_is_used(subject, rounding) || divisor_is_chosen(subject, rounding)))
         evidence.is_edge = true;
     // A 0 that an opaque branch picks is a size that had yet to be filled in.
     if (evidence.is_error && (count->term->flags & TERM_HAS_OPAQUE)) {

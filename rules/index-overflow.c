@@ -2,7 +2,7 @@
 #include "rules/rules.h"
 
 // An input with no stated bound is kept this small when asking what the code itself admits.
-enum { UNSTATED_SIZE = 2, MAX_WRAPS = 12 };
+enum { UNSTATED_SIZE = 2, MAX_WRAPS = 8 };
 // Multiplying by more than this mixes bits, and is meant to wrap.
 #define HASH_FACTOR ((Wide)1 << 24)
 
@@ -46,15 +46,17 @@ static const Box *with_usual_knobs(const Subject *subject, const Box *box, const
     return box;
 }
 
-static bool find_wrap(Subject *subject, const Term *wrap, const Path *path, const Box *box,
+static bool find_wrap(Subject *subject, const Term *wrap, const Path *path, const Box *box, int *tried,
                       Evidence *evidence) {
     Sym *sym = subject->sym;
     const Wide most = term_wrap_type(wrap).hi;
     const Fault fault = {sym_above(sym, wrap->a, most), wrap->a};
     const Box *witness;
     box = with_usual_knobs(subject, box, wrap);
-    if ((wrap->flags & TERM_IS_OPAQUE) || sym_range(sym, box, wrap->a).hi <= most ||
-        subject_impossible(subject, path, box, fault.condition) ||
+    if ((wrap->flags & TERM_IS_OPAQUE) || sym_range(sym, box, wrap->a).hi <= most)
+        return false;
+    (*tried)++;
+    if (subject_impossible(subject, path, box, fault.condition) ||
         !subject_find(subject, path, box, fault_goal(sym, fault),
                       FIND_WITH_OVERFLOW | FIND_SMALLEST | FIND_QUICKLY, &witness))
         return false;
@@ -119,11 +121,11 @@ static bool check_term(Subject *subject, const Term *term, const Access *access,
         Evidence evidence;
         if (!g_hash_table_contains(subject->lint->trace->wraps, wrap))
             continue;
-        *tried += is_edge;
+
         const Path *path = access ? access->path : subject->launch->path;
         if (find_wrap(subject, wrap,
                       is_edge ? path : path_and(subject->sym, path, sizes_are_positive(subject)),
-                      is_edge ? subject->strict : admitted_sizes(subject), &evidence)) {
+                      is_edge ? subject->strict : admitted_sizes(subject), tried, &evidence)) {
             evidence.is_edge = is_edge;
             evidence.is_error = !is_edge && !subject->sizes->len;
             report(subject, &evidence, wrap, access);
@@ -135,7 +137,7 @@ static bool check_term(Subject *subject, const Term *term, const Access *access,
 
 void check_index_overflow(Subject *subject) {
     const Launch *launch = subject->launch;
-    for (int is_edge = 0; is_edge <= (subject->sizes->len > 0); is_edge++) {
+    for (int is_edge = 0; is_edge <= (subject->sizes->len && subject->seeks_edges); is_edge++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         int tried = 0;
         for (int axis = 0; axis < AXES; axis++) {

@@ -54,8 +54,7 @@ static const Term *wanted_thread(Subject *subject, const Access *access, int axi
     guard_of(subject, access, axis, &bound);
     *is_guarded = bound && (sym_same(sym, bound, rounding->size) ||
                             sym_same(sym, bound, rounding_innermost(rounding)->size));
-    const bool is_fixed = term_is_const(subject->launch->grid[axis]->term) && !rounding->quotient;
-    if (*is_guarded || (bound && is_fixed && (access->object->size || !term_is_const(bound))))
+    if (*is_guarded || (bound && (access->object->size || !term_is_const(bound))))
         return sym_const(sym, 1);
     if (!coordinate->position || is_left_unguarded(subject, access, axis) ||
         !(coordinate->has_threads || (!rounding->quotient && rounding->is_clamped)))
@@ -63,9 +62,51 @@ static const Term *wanted_thread(Subject *subject, const Access *access, int axi
     return sym_le(sym, sym_plus(sym, coordinate->position, coordinate->lanes), coordinate->size);
 }
 
+// Whether the access is the thread's own, such as its partial result, while the size is walked elsewhere.
+static bool is_left_to_thread(const Subject *subject, const Access *access, int axis) {
+    const GPtrArray *accesses = subject->launch->accesses;
+    const Term *per_block = stride_of(subject, access->offset, subject->launch->block_index[axis]);
+    if (per_block && sym_same(subject->sym, per_block,
+                              sym_times(subject->sym, subject->launch->block[axis]->term, access->width)))
+        return true;
+    for (guint i = 0; i < accesses->len; i++) {
+        const Term *offset = ((const Access *)accesses->pdata[i])->offset;
+        if (has_iteration(subject, offset) &&
+            sym_mentions(subject->sym, offset, subject->launch->thread_index[axis]) &&
+            !has_iteration(subject, access->offset))
+            return true;
+    }
+    return false;
+}
+
+// A block that is clamped to the limit needs a loop over the rest of its row.
+static void check_clamped_block(Subject *subject, int axis) {
+    const Rounding *rounding = subject->block[axis];
+    const Term *thread = subject->launch->thread_index[axis];
+    if (!rounding->is_clamped || rounding->quotient || !size_is_used(subject, rounding))
+        return;
+    g_autoptr(GPtrArray) accesses = covering_accesses(subject, AXES + axis);
+    for (guint i = 0; i < accesses->len; i++) {
+        const Access *access = accesses->pdata[i];
+        Gap gap;
+        if (is_left_to_thread(subject, access, axis) ||
+            !find_gap(subject, access, AXES + axis, sym_lt(subject->sym, thread, rounding->size), false,
+                      &gap))
+            continue;
+        Claim *claim = claim_launch(subject, "uncovered-tail", subject->launch->range, &gap.evidence,
+                                    "no thread reaches the end of '%s': block.%c is clamped",
+                                    array_name(subject, access), axis_letter(axis));
+        describe_gap(subject, claim, &gap);
+        claim_relate(claim, access->expr->range, "the access that stops short");
+        claim->advice = say(subject, "loop over the rest with a stride of blockDim.%c", axis_letter(axis));
+        return;
+    }
+}
+
 void check_uncovered_tail(Subject *subject) {
     for (int axis = 0; axis < AXES; axis++) {
         const Rounding *rounding = subject->grid[axis];
+        check_clamped_block(subject, axis);
         g_autoptr(GPtrArray) accesses = covering_accesses(subject, axis);
         for (guint i = 0; i < accesses->len; i++) {
             bool is_guarded;
@@ -73,7 +114,8 @@ void check_uncovered_tail(Subject *subject) {
             Gap gap;
             if (!wanted || !find_gap(subject, accesses->pdata[i], axis, wanted, rounding->is_clamped, &gap))
                 continue;
-            if (!term_equals(wanted, 1) && !size_is_used(subject, rounding))
+            if ((!term_equals(wanted, 1) && !size_is_used(subject, rounding)) ||
+                (!rounding->rounds_up && divisor_is_chosen(subject, rounding)))
                 gap.evidence.is_edge = true;
             gap.evidence.is_error &= !gap.evidence.is_edge;
             report(subject, &gap, axis, is_guarded);

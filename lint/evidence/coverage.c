@@ -2,6 +2,10 @@
 
 enum { MAX_BUFFERS = 4 };
 
+static const Term *index_of(const Launch *launch, int axis) {
+    return axis < AXES ? launch->block_index[axis] : launch->thread_index[axis - AXES];
+}
+
 GPtrArray *covering_accesses(const Subject *subject, int axis) {
     const Launch *launch = subject->launch;
     GPtrArray *chosen = g_ptr_array_new();
@@ -13,7 +17,7 @@ GPtrArray *covering_accesses(const Subject *subject, int axis) {
             if (access->is_write == writes &&
                 (object->space == SPACE_MEMORY || object->space == SPACE_DEVICE) && !object->has_escaped &&
                 !is_among(objects, object) && !(access->offset->flags & TERM_HAS_OPAQUE) &&
-                sym_mentions(subject->sym, access->offset, launch->block_index[axis])) {
+                sym_mentions(subject->sym, access->offset, index_of(launch, axis))) {
                 g_ptr_array_add(objects, (gpointer)object);
                 g_ptr_array_add(chosen, (gpointer)access);
             }
@@ -49,7 +53,7 @@ static bool is_untouched(Subject *subject, const Object *object, Wide offset, co
     return true;
 }
 
-static bool has_iteration(const Subject *subject, const Term *offset) {
+bool has_iteration(const Subject *subject, const Term *offset) {
     const GPtrArray *vars = sym_vars(subject->sym, offset);
     for (guint i = 0; i < vars->len; i++)
         if (term_is_var(vars->pdata[i], VAR_INDEX) && !((const Term *)vars->pdata[i])->var->name)
@@ -61,7 +65,8 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
               Gap *gap) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;
-    const Term *block = launch->block_index[axis], *beyond = launch->grid[axis]->term;
+    const Term *block = index_of(launch, axis),
+               *beyond = (axis < AXES ? launch->grid : launch->block)[axis % AXES]->term;
     const Term *offset = sym_replace(sym, access->offset, block, beyond);
     const Term *reaches = sym_replace(
         sym, sym_and(sym, wanted, path_since(sym, access->path, launch->kernel_path)), block, beyond);
@@ -122,4 +127,9 @@ bool size_is_used(const Subject *subject, const Rounding *rounding) {
                 return true;
     }
     return false;
+}
+
+bool divisor_is_chosen(const Subject *subject, const Rounding *rounding) {
+    const Term *divisor = term_unwrapped(rounding->divisor);
+    return term_is_var(divisor, VAR_INPUT) && !sym_mentions(subject->sym, subject_threads(subject), divisor);
 }

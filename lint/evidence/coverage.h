@@ -9,11 +9,17 @@ typedef struct {
     Wide offset;
 } Gap;
 
-// The accesses to global memory that move with a block axis, one for each buffer, writes first.
+// Here an axis from AXES on is one of the block's, and what lies beyond it is a thread.
+
+// The accesses to global memory that move with an axis, one for each buffer, writes first.
 GPtrArray *covering_accesses(const Subject *subject, int axis);
 // Looks for an element that `access` would reach from the first block beyond the grid, in a thread where
 // `wanted` holds, and proves that no launch touches it.
 bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
               Gap *gap);
+// Whether an offset moves with a loop.
+bool has_iteration(const Subject *subject, const Term *offset);
 // Whether the kernel, or an allocation in sight, shows that all of the size that an axis covers matters.
 bool size_is_used(const Subject *subject, const Rounding *rounding);
+// The caller says how the size is to be split, apart from the block's shape, and may well split it evenly.
+bool divisor_is_chosen(const Subject *subject, const Rounding *rounding);

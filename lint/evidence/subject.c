@@ -7,6 +7,8 @@
 #define LAUNCH_STEPS 30000000
 #define FILE_STEPS 1000000000
 
+enum { INSTANCES_WITH_EDGES = 3 };
+
 bool is_among(const GPtrArray *items, const void *item) {
     return g_ptr_array_find((GPtrArray *)items, item, NULL);
 }
@@ -117,8 +119,7 @@ static void find_sizes(Subject *subject) {
         const bool follows_shape = input == term_unwrapped(launch->block[0]->term) &&
                                    !is_among(handed, input) &&
                                    term_is_var(term_unwrapped(launch->grid[0]->term), VAR_INPUT);
-        const bool is_knob =
-            (is_among(divisors, input) && (!indexes || is_among(in_block, input))) || follows_shape;
+        const bool is_knob = (is_among(divisors, input) && !is_among(covered, input)) || follows_shape;
         if (!info->is_setting && input->range.hi > 1 && !is_knob &&
             (is_among(covered, input) || indexes || info->sizes_allocation))
             g_ptr_array_add(subject->sizes, (gpointer)input);
@@ -174,6 +175,8 @@ static void set_ranges(Subject *subject, const Term *input) {
         if (stated.hi > 0)
             add_once(subject->stated, input);
     }
+    if (is_among(subject->shaping, input) && input->range.hi > 1 && !is_among(subject->sizes, input))
+        ordinary.lo = 0;
     for (guint i = 0; i < job->assumptions->len; i++) {
         const Assumption *assumption = &g_array_index(job->assumptions, Assumption, i);
         if (strcmp(assumption->input, input->var->name) != 0)
@@ -209,6 +212,11 @@ Subject *subject_new(Lint *lint, const Launch *launch) {
         subject->grid[axis] = rounding_of(lint->sym, launch->grid[axis]);
         subject->block[axis] = rounding_of(lint->sym, launch->block[axis]);
     }
+    gpointer site =
+        launch->expr->site && !launch->caller.file ? (gpointer)launch->expr->site : (gpointer)launch;
+    const int earlier = GPOINTER_TO_INT(g_hash_table_lookup(lint->instances, site));
+    g_hash_table_insert(lint->instances, site, GINT_TO_POINTER(earlier + 1));
+    subject->seeks_edges = earlier < INSTANCES_WITH_EDGES;
     find_sizes(subject);
     for (guint i = 0; i < subject->inputs->len; i++)
         set_ranges(subject, subject->inputs->pdata[i]);

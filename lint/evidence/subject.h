@@ -14,6 +14,7 @@ typedef struct Lint {
     const IrProgram *program;
     const Trace *trace;
     const RegisterTable *registers; // NULL unless they were measured
+    GHashTable *instances;          // IrLaunchSite -> how many Subjects it has had
     GPtrArray *claims;              // Claim
 } Lint;
 
@@ -30,6 +31,7 @@ typedef struct Subject {
     const Term *assumed; // what the configuration file promises
     int64_t last_step;
     bool is_over_budget;
+    bool seeks_edges;        // only the first instances of a launch do
     GPtrArray *verdicts;     // Verdict, made when first asked for
     GHashTable *coordinates; // an access's offset -> its Coordinates
 } Subject;

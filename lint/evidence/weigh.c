@@ -152,7 +152,8 @@ bool weigh(Subject *subject, const Question *question, Evidence *evidence) {
     *evidence = (Evidence){0};
     guint reaching = find_on_targets(subject, question, subject->ordinary, true, evidence);
     const bool is_ordinary = evidence->target != NULL;
-    if (!is_ordinary && !question->is_ordinary_only && (subject->sizes->len || question->if_ordinary))
+    if (!is_ordinary && !question->is_ordinary_only && subject->seeks_edges &&
+        (subject->sizes->len || question->if_ordinary))
         reaching = find_on_targets(subject, question, subject->strict, false, evidence);
     if (!evidence->target)
         return false;
