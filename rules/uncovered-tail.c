@@ -54,7 +54,10 @@ static const Term *wanted_thread(Subject *subject, const Access *access, int axi
     guard_of(subject, access, axis, &bound);
     *is_guarded = bound && (sym_same(sym, bound, rounding->size) ||
                             sym_same(sym, bound, rounding_innermost(rounding)->size));
-    if (*is_guarded || (bound && (access->object->size || !term_is_const(bound))))
+    if (*is_guarded && coordinate->has_threads)
+        return sym_lt(sym, coordinate->position, coordinate->size);
+    const bool is_fixed = term_is_const(subject->launch->grid[axis]->term) && !rounding->quotient;
+    if (*is_guarded || (bound && (access->object->size || (is_fixed && !term_is_const(bound)))))
         return sym_const(sym, 1);
     if (!coordinate->position || is_left_unguarded(subject, access, axis) ||
         !(coordinate->has_threads || (!rounding->quotient && rounding->is_clamped)))
@@ -112,13 +115,16 @@ void check_uncovered_tail(Subject *subject) {
             bool is_guarded;
             const Term *wanted = wanted_thread(subject, accesses->pdata[i], axis, &is_guarded);
             Gap gap;
-            if (!wanted || !find_gap(subject, accesses->pdata[i], axis, wanted, rounding->is_clamped, &gap))
+            const bool is_beyond_grid =
+                wanted && find_gap(subject, accesses->pdata[i], axis, wanted, rounding->is_clamped, &gap);
+            if (!is_beyond_grid && !find_remainder(subject, accesses->pdata[i], rounding, &gap))
                 continue;
-            if ((!term_equals(wanted, 1) && !size_is_used(subject, rounding)) ||
+            if ((is_beyond_grid && !is_guarded && !term_equals(wanted, 1) &&
+                 !size_is_used(subject, rounding)) ||
                 (!rounding->rounds_up && divisor_is_chosen(subject, rounding)))
                 gap.evidence.is_edge = true;
             gap.evidence.is_error &= !gap.evidence.is_edge;
-            report(subject, &gap, axis, is_guarded);
+            report(subject, &gap, axis, is_guarded && is_beyond_grid);
             break;
         }
     }

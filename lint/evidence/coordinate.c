@@ -75,15 +75,26 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
 // An index that is taken apart with / and % has its coordinate in the dividend.
 static bool read_within_atoms(const Reading *reading, const Poly *offset, int nesting,
                               Coordinate *coordinate) {
+    Sym *sym = reading->subject->sym;
     const Term *block = reading->subject->launch->block_index[reading->axis];
+    const Rounding *rounding = rounding_innermost(reading->subject->grid[reading->axis]);
     for (int i = 0; i < offset->count && nesting < NESTING; i++) {
         const Term *atom = offset->terms[i].monomial
                                ? reading->normal->atoms[monomial_top(offset->terms[i].monomial)]
                                : NULL;
         const bool divides =
             atom && (atom->op == SYM_DIV || atom->op == SYM_FLOOR_DIV || atom->op == SYM_REM);
-        if (divides && sym_mentions(reading->subject->sym, atom->a, block) &&
-            read_coordinate(reading, atom->a, nesting + 1, coordinate))
+        if (!divides || !sym_mentions(sym, atom->a, block))
+            continue;
+        // A group of threads, such as a warp, may stand for one element.
+        const Term *stride = stride_of(reading->subject, atom->a, block);
+        if (atom->op != SYM_REM && stride && !term_equals(rounding->divisor, 1) &&
+            sym_same(sym, stride, sym_mul(sym, rounding->divisor, atom->b))) {
+            *coordinate =
+                (Coordinate){.position = atom, .size = rounding->size, .lanes = 1, .has_threads = true};
+            return true;
+        }
+        if (read_coordinate(reading, atom->a, nesting + 1, coordinate))
             return true;
     }
     return false;
@@ -126,16 +137,65 @@ static const Term *guarded_index(const Term *guard) {
     return guard->op == SYM_NOT ? guard->a->b : guard->a;
 }
 
-// The kernel tests against the size an index that moves less for each block than the grid reckons with.
-// Then the grid is too small, and its divisor says nothing of what a thread stands for.
-static bool falls_behind(const Subject *subject, const Access *access, int axis) {
+static bool mentions_thread(const Subject *subject, const Term *term) {
+    for (int axis = 0; axis < AXES; axis++)
+        if (sym_mentions(subject->sym, term, subject->launch->thread_index[axis]))
+            return true;
+    return false;
+}
+
+static bool is_multiple_of(Sym *sym, const Term *whole, const Term *part) {
+    g_autoptr(Arena) scratch = arena_new();
+    Normal *normal = normal_new(sym, scratch, NULL, true);
+    const Poly *divisor = normal_poly(normal, part);
+    return !term_is_const(part) && poly_divide(scratch, normal_poly(normal, whole), divisor);
+}
+
+// The guard's own index is the coordinate where the grid and the guard disagree and the access sides with the
+// guard: the index moves by another amount for each block, or is tested against a multiple of the size.
+static bool read_from_guard(const Subject *subject, const Access *access, int axis, Coordinate *coordinate) {
+    Sym *sym = subject->sym;
     const Rounding *rounding = rounding_innermost(subject->grid[axis]);
-    const Term *bound;
+    const Term *block = subject->launch->block_index[axis], *bound;
     const Term *guard = guard_of(subject, access, axis, &bound);
-    const Term *stride = bound && sym_same(subject->sym, bound, rounding->size)
-                             ? stride_of(subject, guarded_index(guard), subject->launch->block_index[axis])
-                             : NULL;
-    return stride && !term_equals(stride, 0) && !sym_same(subject->sym, stride, rounding->divisor);
+    const Term *stride =
+        bound && mentions_thread(subject, guard) ? stride_of(subject, guarded_index(guard), block) : NULL;
+    if (!stride || term_equals(stride, 0))
+        return false;
+    const Term *bytes = stride_of(subject, access->offset, block);
+    const int64_t element = access->object->element_size;
+    const bool keeps_pace = sym_same(sym, stride, rounding->divisor);
+    if (sym_same(sym, bound, rounding->size)
+            ? keeps_pace || (bytes && sym_same(sym, bytes, sym_times(sym, rounding->divisor, element)))
+            : !keeps_pace || access->object->size || !is_multiple_of(sym, bound, rounding->size))
+        return false;
+    const bool is_vector = bytes && element > 0 && access->width > element &&
+                           sym_same(sym, bytes, sym_times(sym, stride, element));
+    *coordinate = (Coordinate){.position = guarded_index(guard),
+                               .size = bound,
+                               .lanes = is_vector ? access->width / element : 1,
+                               .has_threads = true};
+    return true;
+}
+
+// A block that is padded from one size, to whole warps or a power of two, has surplus threads of its own.
+static void read_padded_block(Subject *subject, const Access *access, int axis, Coordinate *coordinate) {
+    Sym *sym = subject->sym;
+    const Launch *launch = subject->launch;
+    const Term *threads = launch->block[axis]->term, *thread = launch->thread_index[axis];
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    add_value_inputs(threads, inputs);
+    if (inputs->len != 1 || !is_among(subject->sizes, inputs->pdata[0]) ||
+        term_unwrapped(threads) == inputs->pdata[0])
+        return;
+    const Term *size = inputs->pdata[0], *stride = stride_of(subject, access->offset, thread);
+    const Term *per_block = stride_of(subject, access->offset, launch->block_index[0]);
+    const Term *row = sym_times(sym, size, access->width);
+    if (stride && term_equals(stride, access->width) && per_block &&
+        (sym_same(sym, per_block, row) ||
+         (term_equals(per_block, 0) && term_equals(launch->grid[0]->term, 1))) &&
+        subject_impossible(subject, launch->path, subject->ordinary, sym_lt(sym, threads, size)))
+        *coordinate = (Coordinate){.position = thread, .size = size, .lanes = 1, .has_threads = true};
 }
 
 // With a grid that was not rounded from anything, a guard on the same element elsewhere shows the size.
@@ -172,10 +232,12 @@ const Coordinate *coordinates_of(Subject *subject, const Access *access) {
     Reading reading = {subject, access, normal_new(subject->sym, scratch, NULL, true), 0};
     for (; reading.axis < AXES; reading.axis++)
         if (sym_mentions(subject->sym, access->offset, subject->launch->block_index[reading.axis]) &&
-            !falls_behind(subject, access, reading.axis))
+            !read_from_guard(subject, access, reading.axis, &coordinates[reading.axis]))
             read_coordinate(&reading, access->offset, 0, &coordinates[reading.axis]);
     if (coordinates[0].position && !coordinates[0].has_threads)
         borrow_guard(subject, access, &coordinates[0]);
+    if (!coordinates[0].has_threads)
+        read_padded_block(subject, access, 0, &coordinates[0]);
     return coordinates;
 }
 

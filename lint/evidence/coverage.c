@@ -1,5 +1,7 @@
 #include "lint/evidence/coverage.h"
 
+#include "lint/sym/normal.h"
+
 enum { MAX_BUFFERS = 4 };
 
 static const Term *index_of(const Launch *launch, int axis) {
@@ -94,6 +96,26 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
         relation_may_prevent(subject, launch->kernel_path, gap->evidence.fault, NULL, gap->evidence.witness);
     gap->evidence.is_error &= !gap->evidence.is_edge;
     return true;
+}
+
+bool find_remainder(Subject *subject, const Access *access, const Rounding *rounding, Gap *gap) {
+    Sym *sym = subject->sym;
+    const Object *object = access->object;
+    while (rounding && rounding->rounds_up)
+        rounding = rounding->inner;
+    if (!rounding || !rounding->quotient || rounding->quotient->op == SYM_REAL || !object->size ||
+        object->element_size <= 0 ||
+        !sym_same(sym, object->size, sym_times(sym, rounding->size, object->element_size)))
+        return false;
+    const Term *has_rest = sym_nonzero(sym, sym_binary(sym, SYM_REM, rounding->size, rounding->own_divisor));
+    const Question question = {.fault = {has_rest, object->size},
+                               .thread_path = subject->launch->kernel_path,
+                               .is_ordinary_only = true};
+    *gap = (Gap){.access = access};
+    if (!weigh(subject, &question, &gap->evidence))
+        return false;
+    gap->offset = value_at_witness(subject, gap->evidence.witness, object->size) - object->element_size;
+    return is_untouched(subject, object, gap->offset, subject_fix_inputs(subject, gap->evidence.witness));
 }
 
 // Whether `term` has one of the inputs other than inside the rounding's own quotients.

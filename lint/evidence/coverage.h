@@ -17,6 +17,8 @@ GPtrArray *covering_accesses(const Subject *subject, int axis);
 // `wanted` holds, and proves that no launch touches it.
 bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
               Gap *gap);
+// Where the size of the access's allocation was divided and rounded down, proves its last element untouched.
+bool find_remainder(Subject *subject, const Access *access, const Rounding *rounding, Gap *gap);
 // Whether an offset moves with a loop.
 bool has_iteration(const Subject *subject, const Term *offset);
 // Whether the kernel, or an allocation in sight, shows that all of the size that an axis covers matters.

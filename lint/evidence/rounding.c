@@ -80,6 +80,7 @@ static const Rounding *read_division(Sym *sym, const Value *division, Way way) {
     add_addends(&sum, division->left, 1, divisor, 3);
     const Term *minus_one = sym_const(sym, -1);
     Rounding rounding = {.divisor = divisor,
+                         .own_divisor = divisor,
                          .quotient = division->term,
                          .division = division->origin,
                          .is_clamped = way.is_clamped,

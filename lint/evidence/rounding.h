@@ -6,8 +6,9 @@
 // An axis that is no quotient covers its own value, with a divisor of 1.
 typedef struct Rounding {
     const Term *size, *divisor;
-    const Term *quotient;   // NULL where nothing was divided
-    const IrExpr *division; // where, or NULL
+    const Term *own_divisor; // without those of the divisions after it
+    const Term *quotient;    // NULL where nothing was divided
+    const IrExpr *division;  // where, or NULL
     bool rounds_up;
     bool has_spare;               // it also covers the element after the last, as `n / d + 1` does
     bool is_clamped;              // it may be cut down to a limit

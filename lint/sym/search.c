@@ -133,7 +133,7 @@ static Wide starting_size(Search *search, int start, int order, int sizes) {
     switch (start) {
     case 0:
     case 1:
-        return everyday - (order % 4) * everyday / 5;
+        return everyday - (order % 4) * everyday / 4;
     case 2:
         return 1;
     case 3:
