@@ -7,6 +7,7 @@
 enum {
     MAX_CALL_DEPTH = 64,
     MAX_RECURSION = 2,
+    SHORT_CHOICE = 24,
     HELPER_STEPS = 20000, // for a host function that leads to no launch
 };
 
@@ -157,7 +158,7 @@ static const Value *run_opaque(Call *call) {
     if (copies_handle(call))
         return call->self;
     const Value *answer = accessor_result(call);
-    if (answer && function->result->kind != IR_TYPE_REFERENCE)
+    if (answer && function && function->result->kind != IR_TYPE_REFERENCE)
         return answer;
     const Term *source = is_arithmetic_only(call) ? NULL : thread_source(exec);
     for (int i = 0; i < call->count; i++) {
@@ -203,10 +204,32 @@ static bool has_opaque_choice(const Term *term) {
     return ((term->b->flags | term->c->flags) & TERM_IS_OPAQUE) || has_opaque_choice(term->c);
 }
 
+// The one input among an opaque choice's outcomes, where the others are 0 or negative; or NULL.
+static const Term *only_input(const Term *term, bool *has_other) {
+    if (term->op != SYM_ITE || !(term->a->flags & TERM_HAS_OPAQUE)) {
+        const bool is_input = term_is_var(term_unwrapped(term), VAR_INPUT);
+        *has_other |= !is_input && !(term_is_const(term) && term->value <= 0);
+        return is_input ? term : NULL;
+    }
+    const Term *a = only_input(term->b, has_other), *b = only_input(term->c, has_other);
+    *has_other |= a && b && a != b;
+    return a ? a : b;
+}
+
 // A function that looks a number up returns a fallback where it finds none. Its callers have usually made
-// sure that it will, in ways that are not followed, so the result is opaque as a whole.
+// sure that it will, in ways that are not followed, so the fallback is dropped.
 static const Value *without_fallback(Exec *exec, const Value *result) {
-    if (result->kind != VALUE_INT || !has_opaque_choice(result->term))
+    if (result->kind != VALUE_INT || result->term->depth > SHORT_CHOICE)
+        return result;
+    bool has_other = false;
+    const Term *input = result->term->op == SYM_ITE ? only_input(result->term, &has_other) : NULL;
+    InputInfo *info =
+        input && !has_other ? g_hash_table_lookup(exec->trace->inputs, term_unwrapped(input)) : NULL;
+    if (info && info->is_parsed) {
+        info->awaits_name = true;
+        return value_int(exec, input);
+    }
+    if (!has_opaque_choice(result->term))
         return result;
     return value_int(exec, opaque_term(exec, result->term->range, value_source(exec, result, NULL)));
 }

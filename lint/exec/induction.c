@@ -5,7 +5,7 @@
 #include "lint/sym/normal.h"
 #include "lint/sym/solve.h"
 
-enum { MAX_REHEARSALS = 6 };
+enum { MAX_REHEARSALS = 6, MAX_OPTIONS = 64 };
 
 // A change to a variable, remembered from one summary of a loop to the next.
 typedef struct {
@@ -177,11 +177,30 @@ static void classify_all(Exec *exec, Induction *induction) {
             classify(exec, induction, &g_array_index(induction->carried, Carried, i), unchanged);
 }
 
+// An option loop leaves a variable at its start, or at a constant or parsed number that some option sets.
+// Returns that choice, made anew so that each variable has its own; NULL for any other variable.
+static const Term *set_by_option(Exec *exec, const Carried *carried, const Term *next, const Term *otherwise,
+                                 int *room) {
+    if (next == carried->current)
+        return otherwise;
+    if (term_is_const(next) || term_is_var(term_unwrapped(next), VAR_INPUT))
+        return sym_ite(exec->sym, opaque_condition(exec, NULL), next, otherwise);
+    if (next->op != SYM_ITE || !(next->a->flags & TERM_HAS_OPAQUE) || --*room < 0)
+        return NULL;
+    otherwise = set_by_option(exec, carried, next->c, otherwise, room);
+    return otherwise ? set_by_option(exec, carried, next->b, otherwise, room) : NULL;
+}
+
 static const Term *carried_at(Exec *exec, const Carried *carried, const Term *k) {
     Sym *sym = exec->sym;
     const Term *start = carried->start->term, *term;
     if (term_equals(k, 0))
         return start;
+    int room = MAX_OPTIONS;
+    if (carried->kind == CARRY_IRREGULAR && carried->is_data && !exec->launch &&
+        (k->flags & TERM_HAS_OPAQUE) && !value_source(exec, value_int(exec, k), NULL) &&
+        (term = set_by_option(exec, carried, carried->next, start, &room)))
+        return term;
     if (carried->kind == CARRY_IRREGULAR) {
         const Term *source =
             value_source(exec, value_int(exec, sym_add(sym, k, sym_add(sym, start, carried->next))), NULL);

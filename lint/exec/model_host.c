@@ -19,7 +19,8 @@ static const Value *parsed_number(Call *call) {
     const char *text = ir_text(exec->arena, call->expr->range);
     const Value *number = value_input(exec, call->expr->type, text ? text : call->function->name);
     if (number->kind == VALUE_INT)
-        ((InputInfo *)g_hash_table_lookup(exec->trace->inputs, number->term))->awaits_name = true;
+        *(InputInfo *)g_hash_table_lookup(exec->trace->inputs, number->term) =
+            (InputInfo){.is_parsed = true, .awaits_name = true};
     for (int i = 1; i < call->count; i++)
         overwrite(exec, call->args[i]);
     return number;

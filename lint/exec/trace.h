@@ -58,6 +58,7 @@ enum { USUAL_VALUES = 3 };
 typedef struct {
     bool is_setting; // a block shape or a property of the machine: never a size
     bool sizes_allocation;
+    bool is_parsed;
     bool awaits_name;         // a parsed number takes the name of the first variable that it is stored in
     Wide usual[USUAL_VALUES]; // of a setting
 } InputInfo;

@@ -74,8 +74,8 @@ static void try_period_below(Search *search, guint number, Wide value, Setting *
     Setting trial = *best;
     search->cost = G_MAXDOUBLE;
     try_setting(search, number, (Setting){value - search->period / 2, false}, &trial);
-    for (int power = wide_bit_length(search->period) - 2; power >= 0 && search->cost > 0; power--)
-        try_step(search, number, trial, (Wide)1 << power, &trial);
+    for (Wide step = search->period / 2; step > 0 && search->cost > 0; step = step > 1 ? (step + 1) / 2 : 0)
+        try_step(search, number, trial, step, &trial);
     *best = search->cost < to_beat ? trial : *best;
     search->cost = MIN(search->cost, to_beat);
 }
