@@ -97,7 +97,7 @@ static bool uses_inputs(const Subject *subject, const Question *question, const 
         amount = sym_add(
             subject->sym, amount,
             sym_add(subject->sym, subject->launch->grid[axis]->term, subject->launch->block[axis]->term));
-    sym_inputs_used(subject->sym, evidence->witness, amount, used);
+    sym_inputs_used(subject->sym, evidence->witness, amount, false, used);
     g_ptr_array_remove(used, (gpointer)subject->lint->trace->target);
     return used->len > 0;
 }

@@ -147,10 +147,28 @@ static json_t *buffers_json(const Run *run, const Replay *replay, bool is_contro
     return buffers;
 }
 
+// A parsed number behind an option that the witness does not give is no part of it.
+static bool is_given(const Subject *subject, const Box *witness, const Term *input) {
+    Sym *sym = subject->sym;
+    const Launch *launch = subject->launch;
+    if (!((const InputInfo *)g_hash_table_lookup(subject->lint->trace->inputs, input))->is_parsed)
+        return true;
+    const Term *all = sym_add(sym, launch->dynamic_shared, path_since(sym, launch->path, NULL));
+    for (int axis = 0; axis < AXES; axis++)
+        all = sym_add(sym, all, sym_add(sym, launch->grid[axis]->term, launch->block[axis]->term));
+    for (int i = 0; i < launch->arg_count; i++)
+        all = launch->args[i]->kind == VALUE_INT ? sym_add(sym, all, launch->args[i]->term) : all;
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    sym_inputs_used(sym, witness, all, true, used);
+    return is_among(used, input) || !sym_mentions(sym, all, input);
+}
+
 static json_t *inputs_json(const Run *run) {
     json_t *inputs = json_object();
     for (guint i = 0; i < run->subject->inputs->len; i++) {
         const Term *input = run->subject->inputs->pdata[i];
+        if (!is_given(run->subject, run->witness, input))
+            continue;
         g_autoptr(GString) name = g_string_new(input->var->name);
         while (json_object_get(inputs, name->str))
             g_string_append_c(name, '\'');
@@ -300,7 +318,7 @@ const char *witness_text(const Subject *subject, const Box *witness) {
     for (guint i = 0; i < subject->inputs->len; i++) {
         const Term *input = subject->inputs->pdata[i];
         const Interval range = box_range(witness, input);
-        if (range.lo == range.hi)
+        if (range.lo == range.hi && is_given(subject, witness, input))
             g_string_append_printf(text, "%s%s = %s", text->len ? ", " : "", input->var->name,
                                    sym_number_text(subject->sym, range.lo));
     }

@@ -1,5 +1,6 @@
 // Loads and stores through pointer values. On the device each is recorded for the rules.
 #include "lint/exec/exec.h"
+#include "lint/ir/walk.h"
 
 // Larger records are followed in part, and longer arrays not at all.
 enum { MAX_LEAVES = 128, MAX_ARRAY = 32, MAX_TABLE = 32, ESCAPE_DEPTH = 3 };
@@ -127,14 +128,8 @@ const Value *load_field(Exec *exec, const Value *place, const IrType *record, co
     return field ? load(exec, value_at(exec, place, field->offset), field->type, NULL) : value_unknown();
 }
 
-static void name_after(const Exec *exec, const Value *value, const Object *holder, const IrType *type) {
-    InputInfo *info = value->kind == VALUE_INT
-                          ? g_hash_table_lookup(exec->trace->inputs, term_unwrapped(value->term))
-                          : NULL;
-    if (info && info->awaits_name && holder->var && type_is_integer(holder->var->type)) {
-        ((SymVar *)term_unwrapped(value->term)->var)->name = holder->var->name;
-        info->awaits_name = false;
-    }
+static void name_after(const Value *value, const Object *holder, const IrType *type) {
+
     if (value->kind != VALUE_POINTER || !value->object || value->object->space != SPACE_MEMORY)
         return;
     if (!value->object->name && holder->var)
@@ -169,7 +164,7 @@ static void write_value(Exec *exec, const Value *place, const IrType *type, cons
     }
     const int64_t offset = (int64_t)place->term->value;
     if (!is_aggregate(type)) {
-        name_after(exec, value, object, type);
+        name_after(value, object, type);
         memory_write(exec, object, offset, type, value);
         return;
     }
@@ -181,10 +176,26 @@ static void write_value(Exec *exec, const Value *place, const IrType *type, cons
                          value->cells[i].value);
 }
 
+static void name_number(const Exec *exec, const Term *number, const Value *place, const IrExpr *expr) {
+    InputInfo *info = number->op == SYM_VAR ? g_hash_table_lookup(exec->trace->inputs, number) : NULL;
+    if (!info || !info->awaits_name)
+        return;
+    const IrVar *var = place->kind == VALUE_POINTER && place->object ? place->object->var : NULL;
+    const char *name = var && type_is_integer(var->type) ? var->name
+                       : expr && !expr->range.in_macro   ? ir_text(exec->arena, expr->range)
+                                                         : NULL;
+    if (name) {
+        ((SymVar *)number->var)->name = name;
+        info->awaits_name = false;
+    }
+}
+
 void store(Exec *exec, const Value *place, const IrType *type, const Value *value, const IrExpr *expr) {
     record_access(exec, place, type->size, true, expr);
     if (type_is_integer(type) && value->kind != VALUE_INT)
         value = value_convert(exec, value, type, NULL);
+    if (value->kind == VALUE_INT)
+        name_number(exec, term_unwrapped(value->term), place, expr);
     write_value(exec, place, type, value);
 }
 

@@ -28,6 +28,9 @@ static void run_entry(Exec *exec, const IrFunction *function, bool has_inputs) {
     const Value **args = ARENA_ARRAY(exec->arena, const Value *, function->param_count);
     for (int i = 0; i < function->param_count; i++)
         args[i] = new_argument(exec, function->params[i], has_inputs);
+    // A program has at least its own name. Every option test asks, which would tie them all together.
+    if (function->is_main && function->param_count)
+        args[0] = value_int(exec, opaque_term(exec, (Interval){1, INT32_MAX}, NULL));
     Call call = {.exec = exec, .function = function, .args = args, .count = function->param_count};
     if (function->owner) {
         const IrType pointer = {.kind = IR_TYPE_POINTER, .size = size_type.size, .element = function->owner};
@@ -83,6 +86,7 @@ static void run_entries(Exec *exec, const IrUnit *unit) {
                       !main_function && !function->is_kernel &&
                           g_hash_table_contains(overview->address_taken, function));
     }
+    exec->first_last_resort = exec->entry + 1;
     for (guint i = 0; i < unit->functions->len; i++)
         if (!((const IrFunction *)unit->functions->pdata[i])->is_main &&
             has_unreached_goal(exec, unit->functions->pdata[i]))

@@ -45,8 +45,9 @@ struct Exec {
     Frame *frame;
     Launch *launch; // the one whose kernel is running, or NULL on the host
     int entry;
-    int rehearsals; // above 0, code runs only to see what it changes, and nothing is recorded
-    int unrolled;   // how many times the enclosing loops repeat this code
+    int first_last_resort; // the first entry that is run only for what the others left unreached, or 0
+    int rehearsals;        // above 0, code runs only to see what it changes, and nothing is recorded
+    int unrolled;          // how many times the enclosing loops repeat this code
     int64_t steps, last_step;
     int64_t kernel_steps_left; // for all the kernels of the unit
     unsigned epoch;

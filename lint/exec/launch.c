@@ -84,13 +84,14 @@ static bool repeats(const Launch *launch, const Launch *earlier) {
     return is_same;
 }
 
-// How many launches of this kernel came from here before; -1 if one of them was the same as this.
+// How many launches of this kernel came from here before; -1 if this one adds nothing to them.
 static int earlier_instances(const Exec *exec, const Launch *launch) {
     const GPtrArray *earlier = g_hash_table_lookup(exec->instances, launch->expr);
     int count = 0;
     for (guint i = 0; earlier && i < earlier->len; i++) {
         const Launch *other = earlier->pdata[i];
-        if (other->kernel == launch->kernel && repeats(launch, other))
+        const bool knows_more = exec->first_last_resort && other->entry < exec->first_last_resort;
+        if (other->kernel == launch->kernel && (knows_more || repeats(launch, other)))
             return -1;
         count += other->kernel == launch->kernel;
     }

@@ -26,6 +26,6 @@ Interval sym_range(Sym *sym, const Box *box, const Term *term);
 // The value of `term` at a witness; variables that it leaves open take their usual values. Fails where
 // the value is opaque.
 bool sym_value(Sym *sym, const Box *witness, const Term *term, Wide *value);
-// Adds to `inputs` those that the value of `term` is computed from at a witness, not those that only
-// choose a branch.
-void sym_inputs_used(Sym *sym, const Box *witness, const Term *term, GPtrArray *inputs);
+// Adds to `inputs` those that the value of `term` is computed from at a witness, and with `with_conditions`
+// those that choose its branches.
+void sym_inputs_used(Sym *sym, const Box *witness, const Term *term, bool with_conditions, GPtrArray *inputs);

@@ -180,17 +180,19 @@ bool sym_value(Sym *sym, const Box *witness, const Term *term, Wide *value) {
     return !(root->taint & (TAINT_OPAQUE | TAINT_VOID));
 }
 
-void sym_inputs_used(Sym *sym, const Box *witness, const Term *term, GPtrArray *inputs) {
+void sym_inputs_used(Sym *sym, const Box *witness, const Term *term, bool with_conditions,
+                     GPtrArray *inputs) {
     g_auto(Tape) tape = tape_new(sym, witness);
     run_at_witness(&tape, term);
     g_autofree bool *is_used = g_new0(bool, tape.slots->len);
     is_used[tape.slots->len - 1] = true;
     for (int i = (int)tape.slots->len - 1; i > 0; i--) {
         const Slot *slot = tape_slot(&tape, i);
-        if (is_used[i] && slot->term->op == SYM_ITE)
-            is_used[tape_slot(&tape, slot->a)->value ? slot->b : slot->c] = true;
-        else if (is_used[i])
-            is_used[slot->a] = is_used[slot->b] = true;
+        if (!is_used[i])
+            continue;
+        const bool is_choice = slot->term->op == SYM_ITE;
+        is_used[slot->a] |= !is_choice || with_conditions;
+        is_used[is_choice && !tape_slot(&tape, slot->a)->value ? slot->c : slot->b] = true;
     }
     for (guint i = 0; i < tape.vars->len; i++) {
         const Term *var = tape_var(&tape, i)->term;
