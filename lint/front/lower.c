@@ -9,7 +9,6 @@
 typedef struct {
     Lowering *lw;
     GArray *declarations; // CXCursor
-    GArray *instances;    // CXCursor: instances of the user's function templates
 } Roots;
 
 static enum CXChildVisitResult collect_top_level(CXCursor cursor, CXCursor parent, CXClientData data) {
@@ -57,8 +56,9 @@ static void add_root(Roots *roots, CXCursor cursor) {
         census_note_dormant(lw, (Dormant){range_of(lw, cursor), cursor_name(lw->scratch, cursor),
                                           clang_isInvalidDeclaration(cursor)});
     } else if (cursor_is_function(cursor)) {
+        iteration_note_function(lw, cursor);
         if (cursor_is_instance(cursor) && clang_isCursorDefinition(cursor))
-            g_array_append_val(roots->instances, cursor);
+            g_array_append_val(lw->instances, cursor);
         else if (clang_isCursorDefinition(cursor) && !clang_CXXMethod_isDefaulted(cursor))
             lower_function(lw, cursor);
     } else if (cursor.kind == CXCursor_VarDecl) {
@@ -124,7 +124,7 @@ static void lower_pending(Lowering *lw) {
             lower_body(lw, next->function, next->cursor);
             continue;
         }
-        Frame frame = {0};
+        Frame frame = {.decl = next->cursor};
         Frame *outer = frame_enter(lw, &frame);
         next->var->init = lower_initialiser(lw, next->var, next->cursor);
         lw->frame = outer;
@@ -169,6 +169,8 @@ static void start(Lowering *lw) {
     lw->unit->globals = arena_list(lw->arena);
     lw->unit->sites = arena_list(lw->arena);
     lw->visited = scratch_array(lw, sizeof(CXCursor));
+    lw->iteration_functions = scratch_array(lw, sizeof(CXCursor));
+    lw->instances = scratch_array(lw, sizeof(CXCursor));
     lw->dormant = scratch_array(lw, sizeof(Dormant));
     lw->files = arena_table(lw->scratch, NULL, NULL);
     lw->user_files = arena_list(lw->scratch);
@@ -189,19 +191,18 @@ static void start(Lowering *lw) {
 }
 
 const IrUnit *lower_unit(CXIndex index, CXTranslationUnit tu, Arena *arena) {
-    (void)index;
     g_autoptr(Arena) scratch = arena_new();
     Frame outermost = {0};
-    Lowering lowering = {.tu = tu, .arena = arena, .scratch = scratch, .frame = &outermost};
+    Lowering lowering = {.index = index, .tu = tu, .arena = arena, .scratch = scratch, .frame = &outermost};
     Lowering *lw = &lowering;
     start(lw);
-    Roots roots = {lw, scratch_array(lw, sizeof(CXCursor)), scratch_array(lw, sizeof(CXCursor))};
+    Roots roots = {lw, scratch_array(lw, sizeof(CXCursor))};
     clang_visitChildren(clang_getTranslationUnitCursor(tu), collect_top_level, &roots);
     clang_getInclusions(tu, note_included_file, lw);
     census_count(lw);
     for (guint i = 0; i < roots.declarations->len; i++)
         add_root(&roots, g_array_index(roots.declarations, CXCursor, i));
-    lower_explicit_instances(lw, roots.instances);
+    lower_explicit_instances(lw, lw->instances);
     census_finish(lw);
     g_ptr_array_sort_with_data(lw->unit->functions, compare_functions, lw);
     return lw->unit;

@@ -70,7 +70,8 @@ static const IrExpr *lower_construction(Lowering *lw, CXCursor cursor, CXCursor 
     }
     IrExpr *construct = call_of(lw, IR_EXPR_CONSTRUCT, constructor, record, range);
     lower_arguments(lw, construct, constructor, args);
-    return array_filled(lw, type, construct);
+    const IrExpr *tuple = tuple_construct(lw, record, construct->args, construct->arg_count, range);
+    return array_filled(lw, type, tuple ? tuple : construct);
 }
 
 static bool is_vector_of(const IrExpr *call) {
@@ -104,7 +105,7 @@ static const IrExpr *lower_intrinsic(Lowering *lw, const IrExpr *call) {
     }
     if (strcmp(name, "__builtin_is_constant_evaluated") == 0)
         return expr_int(lw, 0, call->type, call->range);
-    return NULL;
+    return tuple_call(lw, call);
 }
 
 static const IrExpr *lower_direct_call(Lowering *lw, CXCursor decl, const IrExpr *object, Cursors args,
@@ -116,7 +117,7 @@ static const IrExpr *lower_direct_call(Lowering *lw, CXCursor decl, const IrExpr
         assign->b = lower_expr(lw, args.at[0]);
         return assign;
     }
-    IrExpr arguments = {.range = range};
+    IrExpr arguments = {.range = range, .a = object};
     lower_arguments(lw, &arguments, decl, args);
     arguments.type = type;
     arguments.function = lower_function(lw, decl);

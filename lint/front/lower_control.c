@@ -172,9 +172,10 @@ static void lower_range_for(Lowering *lw, GPtrArray *into, Cursors parts, IrRang
     IrStmt *loop = stmt_new(lw, IR_STMT_LOOP, range);
     g_autoptr(GPtrArray) body = g_ptr_array_new();
     const IrExpr *element = NULL;
+    const bool is_iterated = iterate_through(lw, into, loop, parts.at[0], sequence);
     if (sequence->type->kind == IR_TYPE_ARRAY && sequence->type->count >= 0) {
         element = count_through(lw, into, loop, sequence);
-    } else {
+    } else if (!is_iterated) {
         stmt_add(lw, into, IR_STMT_EXPR, sequence->range)->expr = sequence;
         loop->expr = expr_new(lw, IR_EXPR_UNKNOWN, lw->bool_type, sequence->range);
     }
@@ -183,7 +184,9 @@ static void lower_range_for(Lowering *lw, GPtrArray *into, Cursors parts, IrRang
         const IrType *type = type_referred(var->type);
         const bool converts = element && (element->type == type ||
                                           (type_is_arithmetic(type) && type_is_arithmetic(element->type)));
-        var->init = converts ? convert(lw, element, type) : expr_new(lw, IR_EXPR_UNKNOWN, type, var->range);
+        if (!is_iterated)
+            var->init =
+                converts ? convert(lw, element, type) : expr_new(lw, IR_EXPR_UNKNOWN, type, var->range);
         lower_declaration(lw, body, parts.at[0]);
     }
     lower_stmt(lw, body, parts.at[parts.count - 1]);

@@ -362,6 +362,8 @@ static const IrExpr *lower_within_depth(Lowering *lw, CXCursor cursor) {
             return lower_expr(lw, inner.at[0]);
     }
     const IrRange range = range_of(lw, cursor);
+    if (clang_getCursorType(cursor).kind == CXType_Overload && !lw->first_error)
+        return lower_unchosen(lw, cursor, range);
     if (is_unresolved(cursor) && !survives_errors(lw, cursor))
         return damage_expr(lw, lower_unknown(lw, cursor_operands(lw, cursor), type, range));
     return lower_by_kind(lw, cursor, type, range);

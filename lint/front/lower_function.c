@@ -151,12 +151,18 @@ static enum CXChildVisitResult spend_on_node(CXCursor node, CXCursor parent, CXC
     return *budget < 0 ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
+// A tuple's fields are not those that the library's code names.
+static bool hides_its_members(const IrType *type) {
+    return type->is_opaque || type_is_tuple(type);
+}
+
 static bool is_small_library_function(Lowering *lw, const IrFunction *function, CXCursor definition) {
-    if (function->is_kernel || function->is_noreturn || (function->owner && function->owner->is_opaque) ||
+    if (function->is_kernel || function->is_noreturn ||
+        (function->owner && hides_its_members(function->owner)) ||
         name_is_in_opaque_library(function->name) || lw->frame->library_depth >= LIBRARY_DEPTH_BUDGET)
         return false;
     for (int i = 0; i < function->param_count; i++)
-        if (type_referred(function->params[i]->type)->is_opaque)
+        if (hides_its_members(type_referred(function->params[i]->type)))
             return false;
     int budget = LIBRARY_NODE_BUDGET;
     clang_visitChildren(definition, spend_on_node, &budget);
@@ -237,7 +243,9 @@ static void note_lost_body(Lowering *lw, IrFunction *function, CXCursor decl) {
 }
 
 void lower_body(Lowering *lw, IrFunction *function, CXCursor definition) {
-    Frame frame = {.function = function, .library_depth = lw->frame->library_depth + function->is_system};
+    Frame frame = {.function = function,
+                   .decl = definition,
+                   .library_depth = lw->frame->library_depth + function->is_system};
     Frame *outer = frame_enter(lw, &frame);
     frame.self = self_of(lw, function, definition);
     const guint scope = lw->bindings->len;

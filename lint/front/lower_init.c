@@ -60,6 +60,10 @@ static bool accepts(Lowering *lw, CXCursor constructor, const GPtrArray *args) {
 
 // Stands in for overload resolution where just one constructor fits; else the object is unknown.
 static const IrExpr *construct(Lowering *lw, const IrType *type, GPtrArray *args, IrRange range) {
+    const IrExpr *tuple =
+        tuple_construct(lw, type, (const IrExpr *const *)args->pdata, (int)args->len, range);
+    if (tuple)
+        return tuple;
     const Record *record = record_of(lw, type);
     const Cursors members = record && !type->is_opaque ? cursor_children(lw, record->decl) : (Cursors){0};
     const CXCursor *chosen = NULL;
@@ -162,8 +166,22 @@ static const IrExpr *omitted_field(Lowering *lw, const IrType *type, CXCursor fi
     return take_aggregate(lw, &(Items){.range = range}, type, true);
 }
 
+const IrExpr *lower_omitted_value(Lowering *lw, const IrType *type, IrRange range) {
+    return omitted_field(lw, type, clang_getNullCursor(), range);
+}
+
+const IrExpr *lower_implicit_conversion(Lowering *lw, const IrExpr *value, const IrType *type) {
+    int64_t offset = 0;
+    if (record_base_offset(lw, value->type, type, &offset) ||
+        (type->kind != IR_TYPE_RECORD && value->type->kind != IR_TYPE_RECORD))
+        return convert(lw, value, type);
+    g_autoptr(GPtrArray) args = g_ptr_array_new();
+    g_ptr_array_add(args, (void *)value);
+    return construct(lw, type, args, value->range);
+}
+
 static const IrExpr *take_value(Lowering *lw, Items *items, const IrType *type) {
-    const CXCursor item = items->items.at[items->next];
+    const CXCursor item = overload_chosen(lw, items->items.at[items->next]);
     const bool is_list = item.kind == CXCursor_InitListExpr;
     const IrType *given = type_of(lw, item);
     int64_t offset = 0;
@@ -177,11 +195,7 @@ static const IrExpr *take_value(Lowering *lw, Items *items, const IrType *type) 
     if (is_list)
         return lower_init_list(lw, item, type, range_of(lw, item));
     const IrExpr *value = lower_expr(lw, item);
-    if (is_whole || (type->kind != IR_TYPE_RECORD && given->kind != IR_TYPE_RECORD))
-        return convert(lw, value, type);
-    g_autoptr(GPtrArray) args = g_ptr_array_new();
-    g_ptr_array_add(args, (void *)value);
-    return construct(lw, type, args, value->range);
+    return is_whole ? convert(lw, value, type) : lower_implicit_conversion(lw, value, type);
 }
 
 static bool is_designated(Lowering *lw, const Items *items) {
@@ -231,9 +245,8 @@ static bool take_elements(Lowering *lw, Items *items, const IrType *type, GPtrAr
             return false;
         g_ptr_array_add(args, (void *)take_value(lw, items, type->element));
     }
-    const IrExpr *rest = args->len < type->count
-                             ? omitted_field(lw, type->element, clang_getNullCursor(), items->range)
-                             : NULL;
+    const IrExpr *rest =
+        args->len < type->count ? lower_omitted_value(lw, type->element, items->range) : NULL;
     if (rest && type->count - args->len > MAX_REPEATED_ELEMENTS)
         return false;
     while (rest && args->len < type->count)
@@ -266,12 +279,15 @@ const IrExpr *lower_init_list(Lowering *lw, CXCursor cursor, const IrType *type,
     Items items = {cursor_operands(lw, cursor), 0, range};
     if (items.items.count == 1 &&
         (type_of(lw, items.items.at[0]) == type || type_is_arithmetic(type) || type->kind == IR_TYPE_POINTER))
-        return convert(lw, lower_expr(lw, items.items.at[0]), type);
+        return convert(lw, lower_expr(lw, overload_chosen(lw, items.items.at[0])), type);
     if (is_aggregate(lw, type))
         return take_aggregate(lw, &items, type, true);
     if (type->kind != IR_TYPE_RECORD && type != lw->void_type && items.items.count == 0)
         return zero_of(lw, type, range);
-    const IrExpr *listed = lower_unknown(lw, items.items, type, range);
+    CXCursor *chosen = ARENA_ARRAY(lw->scratch, CXCursor, items.items.count);
+    for (int i = 0; i < items.items.count; i++)
+        chosen[i] = overload_chosen(lw, items.items.at[i]);
+    const IrExpr *listed = lower_unknown(lw, (Cursors){chosen, items.items.count}, type, range);
     g_autoptr(GPtrArray) args = g_ptr_array_new();
     for (int i = 0; i < listed->arg_count; i++)
         g_ptr_array_add(args, (void *)listed->args[i]);

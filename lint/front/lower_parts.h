@@ -63,15 +63,17 @@ typedef struct {
 typedef struct {
     int id;
     IrFunction *function; // NULL for a global
-    const IrType *self;   // what `this` points to
-    GPtrArray *hidden;    // collects locals whose declarations libclang does not show
-    uint32_t read_until;  // lost text before this offset has been dealt with
-    int unmodelled;       // how many UNKNOWN nodes and calls without a body were made
+    CXCursor decl;
+    const IrType *self;  // what `this` points to
+    GPtrArray *hidden;   // collects locals whose declarations libclang does not show
+    uint32_t read_until; // lost text before this offset has been dealt with
+    int unmodelled;      // how many UNKNOWN nodes and calls without a body were made
     int library_depth;
     bool calls_opaque;
 } Frame;
 
 typedef struct {
+    CXIndex index;
     CXTranslationUnit tu;
     Arena *arena;   // the IR's
     Arena *scratch; // freed when lowering ends
@@ -90,10 +92,14 @@ typedef struct {
     const IrType *unknown_type, *void_type, *bool_type, *int_type, *unsigned_type, *long_type, *size_type;
     const IrType *dim3_type; // NULL until the code uses it
 
-    GHashTable *declared; // CXCursor -> IrFunction, IrVar, IrField, or the IrExpr of a default argument
+    GHashTable *declared; // CXCursor -> IrFunction, IrVar, IrField, a default's IrExpr or an overload's use
     GHashTable *kernels;  // name -> CXCursor of a kernel outside templates; NULL where several share the name
     GHashTable *builtins; // name -> IrVar, for those that the code has used
     GQueue pending;       // Pending
+
+    GArray *instances;           // CXCursor: instances of the user's function templates
+    GArray *function_uses;       // CXCursor: names of functions that are not calls; NULL until needed
+    GArray *iteration_functions; // CXCursor: the user's functions that a range-for may call unseen
 
     GHashTable *macros; // name -> Macro, the latest definition
     guint macro_generation;
@@ -216,8 +222,26 @@ void launch_salvage_kernel(Lowering *lw, IrExpr *launch, CXCursor callee, Cursor
 // lower_init.c
 const IrExpr *lower_init_list(Lowering *lw, CXCursor cursor, const IrType *type, IrRange range);
 const IrExpr *lower_default_value(Lowering *lw, const IrType *type, bool zeroed, IrRange range);
+const IrExpr *lower_omitted_value(Lowering *lw, const IrType *type, IrRange range); // NULL for zero
+const IrExpr *lower_implicit_conversion(Lowering *lw, const IrExpr *value, const IrType *type);
 const IrExpr *array_filled(Lowering *lw, const IrType *array, const IrExpr *element);
 void lower_member_initialisers(Lowering *lw, GPtrArray *into, Cursors children, IrRange range);
+
+// lower_overload.c
+CXCursor overload_chosen(Lowering *lw, CXCursor item); // the item itself unless it is overloaded
+const IrExpr *lower_unchosen(Lowering *lw, CXCursor item, IrRange range);
+
+// lower_tuple.c. The last two return NULL for what they do not model.
+bool type_is_tuple(const IrType *type);
+void tuple_lay_out(Lowering *lw, Record *record);
+const IrExpr *tuple_construct(Lowering *lw, const IrType *type, const IrExpr *const *args, int count,
+                              IrRange range);
+const IrExpr *tuple_call(Lowering *lw, const IrExpr *call);
+
+// lower_iteration.c
+void iteration_note_function(Lowering *lw, CXCursor decl);
+// Declares the iterators and gives `loop` its test and step, or returns false.
+bool iterate_through(Lowering *lw, GPtrArray *into, IrStmt *loop, CXCursor element, const IrExpr *sequence);
 
 // lower_stmt.c
 void lower_stmt(Lowering *lw, GPtrArray *into, CXCursor cursor);

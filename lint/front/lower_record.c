@@ -195,8 +195,10 @@ void lower_record(Lowering *lw, IrType *type, CXType source) {
         clang_Type_visitFields(source, collect_field, fields);
     type->is_opaque = !type->size || (type->is_system && !is_plain_library_record(lw, record, fields));
     lower_template_args(lw, type, source, record->decl);
-    if (type->is_opaque)
+    if (type->is_opaque) {
+        tuple_lay_out(lw, record);
         return;
+    }
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(CXCursor));
     read_members(lw, record, source, parts);
     lower_fields(lw, record, g_array_append_vals(parts, fields->data, fields->len));

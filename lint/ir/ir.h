@@ -69,7 +69,7 @@ struct IrType {
     bool element_is_const; // pointer or reference to const
     int64_t count;         // array elements; -1 where not constant
     const char *name;      // record: qualified, without template arguments or inline namespaces
-    const IrField *fields; // bases first; none for a closure or an opaque record
+    const IrField *fields; // bases first; a tuple's elements; none for a closure or an opaque record
     int field_count;
     const IrTemplateArg *template_args;
     int template_arg_count;
@@ -205,7 +205,8 @@ typedef enum {
     IR_STMT_INIT,  // a constructor initialises the member, base or whole object `target` with `expr`
     IR_STMT_IF,    // `expr`, `body`, `otherwise`; either branch may be NULL
     // `expr` (NULL for ever), `body`, `step`, `tests_last` for do-while. A range-for over an array or a
-    // braced list is a counted loop; any other has an UNKNOWN condition and element.
+    // braced list is a counted loop. One over a user's class calls its begin, end, !=, ++ and *, with
+    // nameless iterators. Any other has an UNKNOWN condition and element.
     IR_STMT_LOOP,
     IR_STMT_SWITCH, // `expr` and `children`, among which the CASE labels stand directly
     IR_STMT_CASE,   // a label: `expr`, or NULL for default

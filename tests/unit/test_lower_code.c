@@ -85,7 +85,7 @@ static const Example expressions[] = {
      "[a, b]: S = s; a: int & = [a, b].x; b: int & = [a, b].y;"},
     {"#include <tuple>\n"
      "void f(std::tuple<int, int> t) { auto [a, b] = t; }",
-     "a: int = unknown(); b: int = unknown();"},
+     "a: int & = [a, b].get<0>(); b: int & = [a, b].get<1>();"},
 };
 
 START_TEST(expression_is_lowered) {

@@ -64,15 +64,16 @@ START_TEST(library_records_are_opaque_unless_plain) {
         "#include <array>\n#include <vector>\n#include <tuple>\n#include <string>\n#include <cuda_fp16.h>\n"
         "void f(std::array<int, 3>, std::pair<int, int>, dim3, float4, cudaDeviceProp, cudaLaunchConfig_t, "
         "__half,\n"
-        "       std::vector<float>, std::tuple<int, char>, std::string) {}");
+        "       std::tuple<int, char>, std::vector<float>, std::string) {}");
     const IrFunction *f = function_named(unit, "f");
     for (int i = 0; i < f->param_count; i++) {
-        ck_assert_int_eq(f->params[i]->type->is_opaque, i >= 7);
-        ck_assert_int_eq(f->params[i]->type->field_count == 0, i >= 7);
+        ck_assert_int_eq(f->params[i]->type->is_opaque, i >= 8);
+        ck_assert_int_eq(f->params[i]->type->field_count == 0, i >= 8);
     }
     ck_assert_int_eq(f->params[0]->type->template_args[1].value, 3);
-    ck_assert_str_eq(f->params[7]->type->template_args[0].type->spelling, "float");
-    ck_assert_int_eq(f->params[8]->type->template_arg_count, 2);
+    ck_assert_str_eq(f->params[8]->type->template_args[0].type->spelling, "float");
+    ck_assert_int_eq(f->params[7]->type->template_arg_count, 2);
+    ck_assert_int_eq(f->params[7]->type->fields[0].offset, 4);
     ck_assert_str_eq(f->params[9]->type->name, "std::basic_string");
 }
 END_TEST
