@@ -36,8 +36,15 @@ Report *analyse_job(Front *front, const LintJob *job, GError **error) {
     Lint *lints = ARENA_ARRAY(arena, Lint, program->side_count);
     for (int side = 0; side < program->side_count; side++) {
         const Trace *trace = trace_program(arena, program->host, &program->sides[side]);
-        lints[side] =
-            (Lint){arena, trace->sym, job, program, trace, registers, arena_table(arena, NULL, NULL), claims};
+        lints[side] = (Lint){arena,
+                             trace->sym,
+                             job,
+                             program,
+                             trace,
+                             registers,
+                             arena_table(arena, NULL, NULL),
+                             arena_table(arena, NULL, NULL),
+                             claims};
         run_rules(&lints[side], subjects);
     }
     list_launches(&lints[0], subjects, report);

@@ -46,11 +46,26 @@ static const Box *with_usual_knobs(const Subject *subject, const Box *box, const
     return box;
 }
 
+// No negative number was taken as unsigned on the way: wrapping back from that is no overflow.
+static const Term *without_borrowing(Sym *sym, const Term *term) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    term_collect(term, seen, parts);
+    const Term *all = sym_const(sym, 1);
+    for (guint i = 0; i < parts->len; i++) {
+        const Term *part = parts->pdata[i];
+        if (part->op == SYM_WRAP && part->value > 0 && !(part->flags & TERM_HAS_OPAQUE))
+            all = sym_and(sym, all, sym_above(sym, part->a, -1));
+    }
+    return all;
+}
+
 static bool find_wrap(Subject *subject, const Term *wrap, const Path *path, const Box *box, int *tried,
                       Evidence *evidence) {
     Sym *sym = subject->sym;
     const Wide most = term_wrap_type(wrap).hi;
-    const Fault fault = {sym_above(sym, wrap->a, most), wrap->a};
+    const Fault fault = {sym_and(sym, sym_above(sym, wrap->a, most), without_borrowing(sym, wrap->a)),
+                         wrap->a};
     const Box *witness;
     box = with_usual_knobs(subject, box, wrap);
     if ((wrap->flags & TERM_IS_OPAQUE) || sym_range(sym, box, wrap->a).hi <= most)

@@ -3,7 +3,10 @@
 #include "lint/evidence/bounds.h"
 
 #include "lint/evidence/coordinate.h"
+#include "lint/evidence/coverage.h"
 #include "lint/sym/normal.h"
+
+enum { MAX_FAILURES = 8, COSTLY_STEPS = 200000 };
 
 static const Term *end_of(Sym *sym, const Access *access) {
     return sym_plus(sym, access->offset, access->width);
@@ -158,6 +161,10 @@ static bool is_spare_element(Subject *subject, const Verdict *verdict) {
 // A kernel that guards its input may leave a result for each thread, in a buffer as large as the launch.
 static bool is_per_thread(Subject *subject, const Verdict *verdict) {
     const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
+    // Threads that stride over the data do not each take one stretch of it.
+    if (coordinate->is_sparse && coordinate->lanes == 1 && has_iteration(subject, verdict->access->offset) &&
+        !subject->grid[verdict->axis]->inner)
+        return true;
     return ((coordinate->is_sparse && coordinate->lanes == 1) || subject->grid[verdict->axis]->is_clamped) &&
            is_left_unguarded(subject, verdict->access, verdict->axis);
 }
@@ -207,6 +214,19 @@ static void decide(Subject *subject, Verdict *verdict) {
         check_implied(subject, verdict);
 }
 
+// An access that is unrolled or instantiated many times is given up once enough of them have resisted.
+static void decide_unless_hopeless(Subject *subject, Verdict *verdict) {
+    gpointer expr = (gpointer)verdict->access->expr;
+    const int failures = GPOINTER_TO_INT(g_hash_table_lookup(subject->lint->failures, expr));
+    const int64_t before = *sym_steps(subject->sym);
+    if (failures < MAX_FAILURES)
+        decide(subject, verdict);
+    else
+        verdict->outcome = ACCESS_UNDECIDED;
+    if (verdict->outcome >= ACCESS_UNDECIDED && *sym_steps(subject->sym) - before > COSTLY_STEPS)
+        g_hash_table_insert(subject->lint->failures, expr, GINT_TO_POINTER(failures + 1));
+}
+
 static const Verdict *earlier_verdict(const GPtrArray *same_offset, const Access *access) {
     for (guint i = 0; i < same_offset->len; i++) {
         const Verdict *verdict = same_offset->pdata[i];
@@ -243,7 +263,7 @@ const GPtrArray *verdicts_of(Subject *subject) {
                                       sizeof(Verdict));
         verdict->access = access;
         if (!earlier) {
-            decide(subject, verdict);
+            decide_unless_hopeless(subject, verdict);
             g_ptr_array_add(same_offset, verdict);
         }
         g_ptr_array_add(subject->verdicts, verdict);

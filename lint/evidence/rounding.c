@@ -158,10 +158,21 @@ static const Rounding *find_division(Sym *sym, const Value *value, Way way) {
     }
 }
 
-const Rounding *rounding_of(Sym *sym, const Value *axis) {
+static const Rounding *with_constants(Sym *sym, const Rounding *rounding, GHashTable *constants) {
+    if (!rounding || !constants)
+        return rounding;
+    Rounding copy = *rounding;
+    const Term **const terms[] = {&copy.size, &copy.divisor, &copy.own_divisor, &copy.quotient};
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
+        *terms[i] = sym_substitute(sym, *terms[i], constants);
+    copy.inner = with_constants(sym, rounding->inner, constants);
+    return arena_copy(sym_arena(sym), &copy, sizeof copy);
+}
+
+const Rounding *rounding_of(Sym *sym, const Launch *launch, const Value *axis) {
     const Rounding *found = find_division(sym, axis, (Way){0});
     if (found)
-        return found;
+        return with_constants(sym, found, launch->constants);
     const Term *count = term_unwrapped(axis->term);
     const bool is_clamped = count->op == SYM_MIN && term_is_const(count->b);
     const Rounding whole = {.size = is_clamped ? count->a : count,

@@ -15,7 +15,7 @@ typedef struct Rounding {
     const struct Rounding *inner; // where the size is a quotient itself: its size, and the divisors' product
 } Rounding;
 
-const Rounding *rounding_of(Sym *sym, const Value *axis);
+const Rounding *rounding_of(Sym *sym, const Launch *launch, const Value *axis);
 const Rounding *rounding_innermost(const Rounding *rounding);
 // The axis as the program gave it, before dim3 cut it to 32 bits.
 const Term *axis_as_given(Sym *sym, const Value *axis);

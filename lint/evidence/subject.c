@@ -209,8 +209,8 @@ Subject *subject_new(Lint *lint, const Launch *launch) {
                          .last_step = MIN(*sym_steps(lint->sym) + LAUNCH_STEPS, FILE_STEPS),
                          .coordinates = arena_table(arena, NULL, NULL)};
     for (int axis = 0; axis < AXES; axis++) {
-        subject->grid[axis] = rounding_of(lint->sym, launch->grid[axis]);
-        subject->block[axis] = rounding_of(lint->sym, launch->block[axis]);
+        subject->grid[axis] = rounding_of(lint->sym, launch, launch->grid[axis]);
+        subject->block[axis] = rounding_of(lint->sym, launch, launch->block[axis]);
     }
     gpointer site =
         launch->expr->site && !launch->caller.file ? (gpointer)launch->expr->site : (gpointer)launch;

@@ -15,6 +15,7 @@ typedef struct Lint {
     const Trace *trace;
     const RegisterTable *registers; // NULL unless they were measured
     GHashTable *instances;          // IrLaunchSite -> how many Subjects it has had
+    GHashTable *failures;           // IrExpr -> how often that access could not be proved safe
     GPtrArray *claims;              // Claim
 } Lint;
 

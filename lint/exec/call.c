@@ -8,6 +8,7 @@ enum {
     MAX_CALL_DEPTH = 64,
     MAX_RECURSION = 2,
     SHORT_CHOICE = 24,
+    LARGEST_NUMBER = 16,
     HELPER_STEPS = 20000, // for a host function that leads to no launch
 };
 
@@ -151,6 +152,21 @@ static bool copies_handle(const Call *call) {
     return true;
 }
 
+// A number in a library's wrapping, such as __half, is read or written whole by the library's operators.
+static bool uses_as_number(const Call *call, const Value *place, const IrExpr *expr, bool is_write) {
+    const IrType *type = expr->type;
+    const bool is_number = type->kind == IR_TYPE_RECORD
+                               ? type->is_system && !type->is_opaque && type->size <= LARGEST_NUMBER
+                               : type->kind == IR_TYPE_FLOAT;
+    if (!call->exec->launch || !call->function || !call->function->is_system || !is_number)
+        return false;
+    if (is_write)
+        store(call->exec, place, type, value_unknown(), expr);
+    else
+        record_access(call->exec, place, type->size, false, expr);
+    return true;
+}
+
 static const Value *run_opaque(Call *call) {
     Exec *exec = call->exec;
     const IrFunction *function = call->function;
@@ -163,6 +179,9 @@ static const Value *run_opaque(Call *call) {
     const Term *source = is_arithmetic_only(call) ? NULL : thread_source(exec);
     for (int i = 0; i < call->count; i++) {
         const IrType *type = call->expr->args[i]->type;
+        if (is_by_reference(call, i) &&
+            uses_as_number(call, call->args[i], call->expr->args[i], !param_type(call, i)->element_is_const))
+            continue;
         const bool is_plain = type->kind != IR_TYPE_RECORD || type->is_closure || !is_by_reference(call, i);
         const Value *value = is_plain ? call_value(call, i) : value_unknown();
         source = value_source(exec, value, source);
@@ -172,7 +191,9 @@ static const Value *run_opaque(Call *call) {
             run_both_ways(exec, opaque_condition(exec, NULL), run_callback,
                           &(Call){.expr = call->expr, .self = value});
     }
-    if (call->self && function && function->owner && !function->is_const_method)
+    const bool is_number = call->self && function && function->owner && call->expr->a &&
+                           uses_as_number(call, call->self, call->expr->a, !function->is_const_method);
+    if (call->self && function && function->owner && !function->is_const_method && !is_number)
         clobber(exec, call->self, function->owner, !function->is_constructor);
     if (exec->launch && !is_arithmetic_only(call))
         exec->launch->cooperates = true;
@@ -184,7 +205,7 @@ static const Value *run_opaque(Call *call) {
     if (function && function->is_noreturn)
         end_path(exec);
     if (function && function->result->kind == IR_TYPE_REFERENCE)
-        return value_opaque(exec, function->result, NULL);
+        return is_number ? call->self : value_opaque(exec, function->result, NULL);
     // A library's status says whether it worked, whatever the sizes were.
     return is_library && call->expr->type->is_enum ? call_result(call)
                                                    : value_opaque(exec, call->expr->type, source);

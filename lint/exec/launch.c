@@ -71,6 +71,39 @@ static void read_arguments(Exec *exec, const LaunchRequest *request, Launch *lau
     launch->arg_count = kernel->param_count;
 }
 
+static const Value *with_constants(Exec *exec, const Launch *launch, const Value *value) {
+    if (value->kind != VALUE_INT)
+        return value;
+    Value simpler = *value;
+    simpler.term = sym_substitute(exec->sym, value->term, launch->constants);
+    return simpler.term == value->term ? value : value_new(exec, simpler);
+}
+
+// Code that dispatches on a size has fixed it, and the kernel is far easier to follow with the number.
+static void use_constants(Exec *exec, Launch *launch) {
+    for (const Path *step = launch->path; step; step = step->before)
+        if (step->condition->op == SYM_EQ && term_is_const(step->condition->b) &&
+            step->condition->b->value > 0 && step->condition->b->value <= INT32_MAX) {
+            launch->constants = launch->constants ? launch->constants : arena_table(exec->arena, NULL, NULL);
+            g_hash_table_insert(launch->constants, (gpointer)step->condition->a,
+                                (gpointer)step->condition->b);
+            g_hash_table_insert(launch->constants,
+                                (gpointer)sym_wrap(exec->sym, step->condition->a, 32, false),
+                                (gpointer)step->condition->b);
+        }
+    if (!launch->constants)
+        return;
+    for (int axis = 0; axis < AXES; axis++) {
+        launch->grid[axis] = with_constants(exec, launch, launch->grid[axis]);
+        launch->block[axis] = with_constants(exec, launch, launch->block[axis]);
+    }
+    launch->dynamic_shared = sym_substitute(exec->sym, launch->dynamic_shared, launch->constants);
+    const Value **args = ARENA_ARRAY(exec->arena, const Value *, launch->arg_count);
+    for (int i = 0; i < launch->arg_count; i++)
+        args[i] = with_constants(exec, launch, launch->args[i]);
+    launch->args = args;
+}
+
 static bool repeats(const Launch *launch, const Launch *earlier) {
     bool is_same = earlier->entry == launch->entry && earlier->dynamic_shared == launch->dynamic_shared &&
                    earlier->opt_in == launch->opt_in && earlier->caller.offset == launch->caller.offset &&
@@ -151,6 +184,7 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
         read_arguments(exec, request, &draft);
         read_kernel_attributes(exec, kernel, &draft);
     }
+    use_constants(exec, &draft);
     const int earlier = earlier_instances(exec, &draft);
     if (earlier < 0 || earlier >= MAX_SHAPES)
         return;

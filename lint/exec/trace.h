@@ -39,6 +39,7 @@ typedef struct {
     const Value *const *args;
     int arg_count;
     const Path *path;
+    GHashTable *constants; // what the path fixes, such as the subject of a switch: Term -> Term, or NULL
     bool is_error_checked;
 
     bool is_refused;         // its constant shape is beyond every target
