@@ -4,7 +4,7 @@
 #include "lint/sym/normal.h"
 #include "lint/sym/real.h"
 
-enum { MAX_STEPS = 24, MAX_ADDENDS = 12 };
+enum { MAX_STEPS = 24, MAX_ADDENDS = 12, MAX_BRANCHES = 6 };
 
 // What was done to the quotient on its way to the launch.
 typedef struct {
@@ -188,13 +188,21 @@ const Rounding *rounding_innermost(const Rounding *rounding) {
     return rounding;
 }
 
-static const Term *uncut(Sym *sym, const Term *term) {
-    if (term->op == SYM_ITE)
-        return sym_ite(sym, term->a, uncut(sym, term->b), uncut(sym, term->c));
-    return term->op == SYM_WRAP && term->value == 32 ? term->a : term;
+// An axis that the path has fixed is taken as that number, whatever it came from.
+static const Term *uncut(Sym *sym, const Value *axis, int steps) {
+    if (axis->step == STEP_CONVERT && axis->left->kind == VALUE_INT &&
+        !term_is_const(axis->term) == !term_is_const(axis->left->term))
+        return axis->left->term;
+    if (axis->step != STEP_EITHER || axis->term->op != SYM_ITE || steps == 0)
+        return axis->term;
+    const bool is_in_order = axis->term->b == axis->left->term;
+    const Value *then = is_in_order ? axis->left : axis->right,
+                *otherwise = is_in_order ? axis->right : axis->left;
+    if (then->term != axis->term->b || otherwise->term != axis->term->c)
+        return axis->term;
+    return sym_ite(sym, axis->term->a, uncut(sym, then, steps - 1), uncut(sym, otherwise, steps - 1));
 }
 
 const Term *axis_as_given(Sym *sym, const Value *axis) {
-    const bool was_converted = axis->step == STEP_CONVERT && axis->left->kind == VALUE_INT;
-    return was_converted ? axis->left->term : uncut(sym, axis->term);
+    return uncut(sym, axis, MAX_BRANCHES);
 }
