@@ -86,12 +86,11 @@ static const IrExpr *call_with(Lowering *lw, const IrFunction *function, const I
                                const IrExpr *second) {
     IrExpr *call = expr_new(lw, IR_EXPR_CALL, type_referred(function->result), first->range);
     call->function = function;
-    const IrExpr *const operands[] = {first, second};
     if (function->owner)
         call->a = convert(lw, first, function->owner);
     g_autoptr(GPtrArray) args = g_ptr_array_new();
     for (int i = 0; i < function->param_count; i++)
-        g_ptr_array_add(args, (void *)convert(lw, operands[i + (function->owner != NULL)],
+        g_ptr_array_add(args, (void *)convert(lw, second && i == function->param_count - 1 ? second : first,
                                               type_referred(function->params[i]->type)));
     expr_set_args(lw, call, args);
     return call;
