@@ -54,7 +54,7 @@ static const Term *without_borrowing(Sym *sym, const Term *term) {
     const Term *all = sym_const(sym, 1);
     for (guint i = 0; i < parts->len; i++) {
         const Term *part = parts->pdata[i];
-        if (part->op == SYM_WRAP && part->value > 0 && !(part->flags & TERM_HAS_OPAQUE))
+        if (part->op == SYM_WRAP && part->value > 0 && !(part->flags & TERM_IS_OPAQUE))
             all = sym_and(sym, all, sym_above(sym, part->a, -1));
     }
     return all;

@@ -26,7 +26,9 @@ static GPtrArray *knobs_of(const Subject *subject, const Question *question, Fau
             add_value_inputs(subject->launch->block[axis]->term, knobs);
         }
     else
-        add_value_inputs(fault.condition, knobs);
+        add_value_inputs(fault.amount, knobs);
+    if (!question->thread_path && fault.amount == subject->launch->dynamic_shared)
+        add_value_inputs(subject->launch->opt_in, knobs);
     for (guint i = knobs->len; i-- > 0;)
         if (is_among(subject->sizes, knobs->pdata[i]) || ((const Term *)knobs->pdata[i])->range.hi <= 1)
             g_ptr_array_remove_index(knobs, i);

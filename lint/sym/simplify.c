@@ -3,7 +3,7 @@
 #include "lint/sym/term.h"
 
 // How far a rewrite looks into its operands.
-enum { REWRITE_DEPTH = 4, CHOICE_DEPTH = 12 };
+enum { REWRITE_DEPTH = 4, CHOICE_DEPTH = 512 };
 
 static const Term *finish(Sym *sym, SymOp op, const Term *a, const Term *b, const Term *c, Wide value) {
     const Term *term = sym_intern(sym, op, a, b, c, value);
@@ -116,6 +116,10 @@ static bool is_choice_of_constants(const Term *term) {
 static const Term *make_comparison(Sym *sym, SymOp op, const Term *a, const Term *b) {
     if (a == b)
         return sym_const(sym, 1);
+    const Interval outcome = term_range_from(&(Term){.op = op}, a->range, b->range, b->range);
+    if (outcome.lo == outcome.hi)
+        return sym_const(sym, outcome.lo);
+    // A comparison of a choice becomes one of its conditions, which a search can climb.
     if (term_is_const(b) && is_choice_of_constants(a))
         return sym_ite(sym, a->a, sym_binary(sym, op, a->b, b), sym_binary(sym, op, a->c, b));
     if (term_is_const(a) && is_choice_of_constants(b))
