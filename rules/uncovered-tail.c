@@ -56,8 +56,10 @@ static const Term *wanted_thread(Subject *subject, const Access *access, int axi
                             sym_same(sym, bound, rounding_innermost(rounding)->size));
     if (*is_guarded && coordinate->has_threads)
         return sym_lt(sym, coordinate->position, coordinate->size);
+    const Term *allocated = access->object->size;
     const bool is_fixed = term_is_const(subject->launch->grid[axis]->term) && !rounding->quotient;
-    if (*is_guarded || (bound && (access->object->size || (is_fixed && !term_is_const(bound)))))
+    if (*is_guarded ||
+        (bound && (allocated ? sym_divides(sym, bound, allocated) : is_fixed && !term_is_const(bound))))
         return sym_const(sym, 1);
     if (!coordinate->position || is_left_unguarded(subject, access, axis) ||
         !(coordinate->has_threads || (!rounding->quotient && rounding->is_clamped)))

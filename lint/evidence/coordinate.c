@@ -144,13 +144,6 @@ static bool mentions_thread(const Subject *subject, const Term *term) {
     return false;
 }
 
-static bool is_multiple_of(Sym *sym, const Term *whole, const Term *part) {
-    g_autoptr(Arena) scratch = arena_new();
-    Normal *normal = normal_new(sym, scratch, NULL, true);
-    const Poly *divisor = normal_poly(normal, part);
-    return !term_is_const(part) && poly_divide(scratch, normal_poly(normal, whole), divisor);
-}
-
 // The guard's own index is the coordinate where the grid and the guard disagree and the access sides with the
 // guard: the index moves by another amount for each block, or is tested against a multiple of the size.
 static bool read_from_guard(const Subject *subject, const Access *access, int axis, Coordinate *coordinate) {
@@ -167,7 +160,8 @@ static bool read_from_guard(const Subject *subject, const Access *access, int ax
     const bool keeps_pace = sym_same(sym, stride, rounding->divisor);
     if (sym_same(sym, bound, rounding->size)
             ? keeps_pace || (bytes && sym_same(sym, bytes, sym_times(sym, rounding->divisor, element)))
-            : !keeps_pace || access->object->size || !is_multiple_of(sym, bound, rounding->size))
+            : !keeps_pace || access->object->size || term_is_const(rounding->size) ||
+                  !sym_divides(sym, rounding->size, bound))
         return false;
     const bool is_vector = bytes && element > 0 && access->width > element &&
                            sym_same(sym, bytes, sym_times(sym, stride, element));

@@ -378,3 +378,10 @@ const Term *sym_expand(Sym *sym, const Term *term) {
 bool sym_same(Sym *sym, const Term *a, const Term *b) {
     return term_equals(sym_expand(sym, sym_sub(sym, a, b)), 0);
 }
+
+bool sym_divides(Sym *sym, const Term *part, const Term *whole) {
+    g_autoptr(Arena) arena = arena_new();
+    Normal *normal = normal_new(sym, arena, NULL, true);
+    const Poly *divisor = normal_poly(normal, part);
+    return poly_divide(arena, normal_poly(normal, whole), divisor) != NULL;
+}

@@ -34,3 +34,5 @@ const Term *normal_term(const Normal *normal, const Poly *poly);
 bool sym_same(Sym *sym, const Term *a, const Term *b);
 // The term multiplied out, read ideally.
 const Term *sym_expand(Sym *sym, const Term *term);
+// Whether `whole` is `part` times a polynomial, read ideally.
+bool sym_divides(Sym *sym, const Term *part, const Term *whole);
