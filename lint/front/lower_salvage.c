@@ -1,5 +1,6 @@
 // Reads a launch that clang dropped, from its text. It knows integers, variables and
-// their fields, `dim3(...)`, arithmetic and macros without parameters; any other operand is unknown.
+// their fields, `dim3(...)` or its braces, arithmetic and macros without parameters; any other operand is
+// unknown.
 #include "lint/front/lower_parts.h"
 
 #include <string.h>
@@ -46,7 +47,26 @@ static const IrExpr *read_number(Reader *reader) {
                     reader->range);
 }
 
-static const IrExpr *read_dim3(Reader *reader) {
+// Where all shapes are in launches that clang dropped, nothing leads to the declaration of dim3.
+static const IrType *shape_type(Lowering *lw) {
+    if (lw->dim3_type)
+        return lw->dim3_type;
+    const IrType *axis = lw->unsigned_type;
+    const IrField fields[] = {{.name = "x", .type = axis},
+                              {.name = "y", .type = axis, .offset = axis->size},
+                              {.name = "z", .type = axis, .offset = 2 * axis->size}};
+    const IrType type = {.kind = IR_TYPE_RECORD,
+                         .spelling = "dim3",
+                         .name = "dim3",
+                         .size = 3 * axis->size,
+                         .align = axis->align,
+                         .fields = arena_copy(lw->arena, fields, sizeof fields),
+                         .field_count = G_N_ELEMENTS(fields),
+                         .is_system = true};
+    return arena_copy(lw->arena, &type, sizeof type);
+}
+
+static const IrExpr *read_dim3(Reader *reader, char closing) {
     Lowering *lw = reader->lw;
     g_autoptr(GPtrArray) axes = g_ptr_array_new();
     do {
@@ -55,11 +75,12 @@ static const IrExpr *read_dim3(Reader *reader) {
             return NULL;
         g_ptr_array_add(axes, (void *)convert(lw, axis, lw->unsigned_type));
     } while (accept(reader, ','));
-    if (!lw->dim3_type || (int)axes->len > lw->dim3_type->field_count || !accept(reader, ')'))
+    const IrType *type = shape_type(lw);
+    if ((int)axes->len > type->field_count || !accept(reader, closing))
         return NULL;
-    while ((int)axes->len < lw->dim3_type->field_count)
+    while ((int)axes->len < type->field_count)
         g_ptr_array_add(axes, expr_int(lw, 1, lw->unsigned_type, reader->range));
-    IrExpr *shape = expr_new(lw, IR_EXPR_AGGREGATE, lw->dim3_type, reader->range);
+    IrExpr *shape = expr_new(lw, IR_EXPR_AGGREGATE, type, reader->range);
     expr_set_args(lw, shape, axes);
     return shape;
 }
@@ -84,10 +105,13 @@ static const IrExpr *read_primary(Reader *reader) {
         const IrExpr *inner = read_sum(reader);
         return accept(reader, ')') ? inner : NULL;
     }
-    if (token_spells(reader->at, "dim3") && reader->at[1].kind == '(') {
+    if (token_spells(reader->at, "dim3") && (reader->at[1].kind == '(' || reader->at[1].kind == '{')) {
         reader->at += 2;
-        return read_dim3(reader);
+        return read_dim3(reader, reader->at[-1].kind == '(' ? ')' : '}');
     }
+    // nvcc takes a braced list for a grid or block; clang does not.
+    if (accept(reader, '{'))
+        return read_dim3(reader, '}');
     if (!accept(reader, LEXEME_WORD))
         return NULL;
     const IrVar *var = scope_find(reader->lw, reader->at - 1);
@@ -184,7 +208,8 @@ void salvage_note_kernel(Lowering *lw, CXCursor decl) {
 }
 
 static bool is_shape(const Lowering *lw, const IrExpr *operand) {
-    return operand->type->kind == IR_TYPE_INT || operand->type == lw->dim3_type;
+    return operand->type->kind == IR_TYPE_INT || operand->type == lw->dim3_type ||
+           operand->kind == IR_EXPR_AGGREGATE;
 }
 
 // NULL unless the grid or the block can be read.
