@@ -3,7 +3,6 @@
 #include "lint/evidence/bounds.h"
 
 #include "lint/evidence/coordinate.h"
-#include "lint/evidence/coverage.h"
 #include "lint/sym/normal.h"
 
 enum { MAX_FAILURES = 8, COSTLY_STEPS = 200000 };

@@ -157,9 +157,12 @@ static bool read_from_guard(const Subject *subject, const Access *access, int ax
         return false;
     const Term *bytes = stride_of(subject, access->offset, block);
     const int64_t element = access->object->element_size;
+    // A stride loop works with any grid, so there the likeness is chance.
+    const bool follows_grid = bytes && !has_iteration(subject, guard) &&
+                              sym_same(sym, bytes, sym_times(sym, rounding->divisor, element));
     const bool keeps_pace = sym_same(sym, stride, rounding->divisor);
     if (sym_same(sym, bound, rounding->size)
-            ? keeps_pace || (bytes && sym_same(sym, bytes, sym_times(sym, rounding->divisor, element)))
+            ? keeps_pace || follows_grid
             : !keeps_pace || access->object->size || term_is_const(rounding->size) ||
                   !sym_divides(sym, rounding->size, bound))
         return false;

@@ -55,14 +55,6 @@ static bool is_untouched(Subject *subject, const Object *object, Wide offset, co
     return true;
 }
 
-bool has_iteration(const Subject *subject, const Term *offset) {
-    const GPtrArray *vars = sym_vars(subject->sym, offset);
-    for (guint i = 0; i < vars->len; i++)
-        if (term_is_var(vars->pdata[i], VAR_INDEX) && !((const Term *)vars->pdata[i])->var->name)
-            return true;
-    return false;
-}
-
 bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
               Gap *gap) {
     Sym *sym = subject->sym;

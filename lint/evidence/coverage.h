@@ -19,8 +19,7 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
               Gap *gap);
 // Where the size of the access's allocation was divided and rounded down, proves its last element untouched.
 bool find_remainder(Subject *subject, const Access *access, const Rounding *rounding, Gap *gap);
-// Whether an offset moves with a loop.
-bool has_iteration(const Subject *subject, const Term *offset);
+
 // Whether the kernel, or an allocation in sight, shows that all of the size that an axis covers matters.
 bool size_is_used(const Subject *subject, const Rounding *rounding);
 // The caller says how the size is to be split, apart from the block's shape, and may well split it evenly.

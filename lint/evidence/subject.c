@@ -324,3 +324,11 @@ const Term *sizes_are_positive(const Subject *subject) {
     const Term *area = sym_mul(sym, subject->grid[0]->size, subject->grid[1]->size);
     return area->op == SYM_MUL && !(area->flags & TERM_HAS_OPAQUE) ? sym_and_known(sym, all, area) : all;
 }
+
+bool has_iteration(const Subject *subject, const Term *term) {
+    const GPtrArray *vars = sym_vars(subject->sym, term);
+    for (guint i = 0; i < vars->len; i++)
+        if (term_is_var(vars->pdata[i], VAR_INDEX) && !((const Term *)vars->pdata[i])->var->name)
+            return true;
+    return false;
+}

@@ -46,6 +46,8 @@ bool subject_find(Subject *subject, const Path *path, const Box *box, const Term
 const Box *subject_fix_inputs(const Subject *subject, const Box *witness);
 // Whether a term varies from thread to thread.
 bool subject_is_threaded(const Subject *subject, const Term *term);
+// Whether it moves with a loop.
+bool has_iteration(const Subject *subject, const Term *term);
 const Term *subject_threads(const Subject *subject);
 // For each thread of the compiled kernel, or LIMIT_UNKNOWN.
 int64_t subject_registers(const Subject *subject, const Device *device);

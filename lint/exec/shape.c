@@ -7,7 +7,7 @@ static Object *object_of(const Value *handle) {
 }
 
 Storage *storage_new(Exec *exec, const Term *count, const IrExpr *made_by) {
-    return arena_copy(exec->arena, &(Storage){count, made_by, NULL}, sizeof(Storage));
+    return arena_copy(exec->arena, &(Storage){.count = count, .made_by = made_by}, sizeof(Storage));
 }
 
 static const Value *new_handle(Exec *exec, Shape shape) {
@@ -94,17 +94,18 @@ const Value *handle_data(Exec *exec, const Value *handle, const IrType *element)
     if (!object_of(handle))
         return value_opaque(exec, &pointer, NULL);
     Storage *storage = handle_shape(exec, handle->object)->storage;
-    if (storage->data)
-        return storage->data;
+    const Value **buffer = &storage->data[element ? MIN(element->size, LARGEST_ELEMENT) : 0];
+    if (*buffer)
+        return *buffer;
     // It may first be asked for on one side of a branch, so it must count as there on both.
     const bool is_input = handle->object->fill == FILL_INPUT && element;
-    storage->data =
+    *buffer =
         is_input ? value_input(exec, &pointer, handle->object->name) : value_opaque(exec, &pointer, NULL);
-    Object *data = storage->data->object;
+    Object *data = (*buffer)->object;
     data->name = handle->object->name;
     if (storage->count && element && element->size > 0) {
         data->size = allocation_size(exec, sym_times(exec->sym, storage->count, element->size));
         data->made_at = storage->made_by ? storage->made_by->range : (IrRange){0};
     }
-    return storage->data;
+    return *buffer;
 }

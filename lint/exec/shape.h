@@ -5,11 +5,14 @@
 
 #include "lint/exec/exec.h"
 
+enum { LARGEST_ELEMENT = 16 };
+
 // Shared by a tensor and its views.
 typedef struct {
     const Term *count; // elements; NULL where no allocation is in sight
     const IrExpr *made_by;
-    const Value *data; // made when first asked for, as only then is the element type known
+    // A buffer for each size of element that it is asked for as, since a dispatch tries every type.
+    const Value *data[LARGEST_ELEMENT + 1];
 } Storage;
 
 struct Shape {
