@@ -25,7 +25,7 @@ void check_block_too_large(Subject *subject) {
                                          text_at_witness(subject, evidence.witness, evidence.fault.amount),
                                          axis == AXES ? "" : say(subject, " in %c", axis_letter(axis)), limit,
                                          device_text(subject->lint->arena, device)));
-        claim->cause = subject->launch->block[axis % AXES];
+        claim->cause = subject->block[axis % AXES];
         claim->advice = axis == AXES ? say(subject,
                                            "keep the block at %d threads or fewer, and cover the rest with "
                                            "more blocks or a stride loop",

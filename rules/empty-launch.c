@@ -22,7 +22,7 @@ static bool check_axis(Subject *subject, const char *shape, const Value *count, 
     Claim *claim =
         claim_refusal(subject, "empty-launch", &evidence,
                       say(subject, "%s.%c is 0, so the launch is refused", shape, axis_letter(axis)));
-    claim->cause = count;
+    claim->cause = rounding;
     claim->advice = is_floored ? "round the division up, as in (n + d - 1) / d"
                                : "skip the launch when there is nothing to do";
     return !evidence.is_edge;

@@ -40,7 +40,7 @@ void check_grid_too_large(Subject *subject) {
                                             : say(subject, "%s is over the limit of %s on %s", blocks, limit,
                                                   device_text(subject->lint->arena, device));
         Claim *claim = claim_refusal(subject, "grid-too-large", &evidence, message);
-        claim->cause = subject->launch->grid[axis];
+        claim->cause = subject->grid[axis];
         if (is_accepted)
             claim->replay.expect = NULL;
         claim->advice =

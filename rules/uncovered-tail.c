@@ -31,7 +31,7 @@ static void report(Subject *subject, const Gap *gap, int axis, bool is_guarded) 
                                 is_floored             ? "is rounded down"
                                 : rounding->is_clamped ? "is clamped"
                                                        : "is too small");
-    claim->cause = subject->launch->grid[axis];
+    claim->cause = rounding;
     describe_gap(subject, claim, gap);
     if (rounding->division)
         claim_relate(claim, rounding->division->range, "the grid is worked out here");

@@ -150,9 +150,10 @@ static char *place_key(const Claim *claim, IrRange range) {
 // Claims are one where the first stands at, or relates an access at, the place of the second.
 static void merge_into(GPtrArray *kept, GHashTable *by_place, Claim *claim) {
     g_autofree char *key = place_key(claim, claim->range);
-    g_autofree char *cause =
-        claim->cause ? g_strdup_printf("%s %p %s", claim->rule, (const void *)claim->cause, claim->message)
-                     : NULL;
+    const Term *size = claim->cause ? rounding_innermost(claim->cause)->size : NULL;
+    g_autofree char *cause = size && (size->flags & TERM_HAS_INPUT)
+                                 ? g_strdup_printf("%s %p", claim->rule, (const void *)size)
+                                 : NULL;
     Claim *earlier = g_hash_table_lookup(by_place, key);
     if (!earlier && cause)
         earlier = g_hash_table_lookup(by_place, cause);

@@ -16,8 +16,8 @@ typedef struct {
     const char *message;
     Evidence evidence;
     Replay replay;
-    const char *detail; // ends the witness: "block 3, thread 232 writes out[1000]"
-    const Value *cause; // the axis at fault, or NULL: launches that share it share one finding
+    const char *detail;    // ends the witness: "block 3, thread 232 writes out[1000]"
+    const Rounding *cause; // of the axis at fault, or NULL: launches over one size share a finding
     const char *advice;
     const char *kernel; // without a subject
     GArray *related;    // Note

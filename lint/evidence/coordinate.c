@@ -144,8 +144,25 @@ static bool mentions_thread(const Subject *subject, const Term *term) {
     return false;
 }
 
-// The guard's own index is the coordinate where the grid and the guard disagree and the access sides with the
-// guard: the index moves by another amount for each block, or is tested against a multiple of the size.
+// Whether a guard is the condition of a loop that steps by the whole grid.
+static bool is_stride_loop(const Subject *subject, const Term *guard, int axis) {
+    Sym *sym = subject->sym;
+    const Term *index = guarded_index(guard);
+    const Term *per_block = stride_of(subject, index, subject->launch->block_index[axis]);
+    const GPtrArray *vars = sym_vars(sym, index);
+    for (guint i = 0; i < vars->len; i++) {
+        const Term *var = vars->pdata[i];
+        const Term *step =
+            term_is_var(var, VAR_INDEX) && !var->var->name ? stride_of(subject, index, var) : NULL;
+        if (step && sym_same(sym, step, sym_mul(sym, per_block, subject->launch->grid[axis]->term)))
+            return true;
+    }
+    return false;
+}
+
+// Where the grid and the guard disagree, the guard's own index may be the coordinate: in a stride loop, which
+// works with any grid; where it moves by another amount for each block, and the access with it; and where it
+// is tested against a multiple of the size.
 static bool read_from_guard(const Subject *subject, const Access *access, int axis, Coordinate *coordinate) {
     Sym *sym = subject->sym;
     const Rounding *rounding = rounding_innermost(subject->grid[axis]);
@@ -157,14 +174,19 @@ static bool read_from_guard(const Subject *subject, const Access *access, int ax
         return false;
     const Term *bytes = stride_of(subject, access->offset, block);
     const int64_t element = access->object->element_size;
-    // A stride loop works with any grid, so there the likeness is chance.
-    const bool follows_grid = bytes && !has_iteration(subject, guard) &&
-                              sym_same(sym, bytes, sym_times(sym, rounding->divisor, element));
     const bool keeps_pace = sym_same(sym, stride, rounding->divisor);
-    if (sym_same(sym, bound, rounding->size)
-            ? keeps_pace || follows_grid
-            : !keeps_pace || access->object->size || term_is_const(rounding->size) ||
-                  !sym_divides(sym, rounding->size, bound))
+    const Term *excess = sym_expand(sym, sym_sub(sym, bound, rounding->size));
+    bool is_trusted;
+    if (is_stride_loop(subject, guard, axis))
+        is_trusted =
+            !keeps_pace || !term_is_const(excess) || (term_is_const(bound) && wide_abs(excess->value) > 1);
+    else if (term_equals(excess, 0))
+        is_trusted =
+            !keeps_pace && !(bytes && sym_same(sym, bytes, sym_times(sym, rounding->divisor, element)));
+    else
+        is_trusted = keeps_pace && !access->object->size && !term_is_const(rounding->size) &&
+                     sym_divides(sym, rounding->size, bound);
+    if (!is_trusted)
         return false;
     const bool is_vector = bytes && element > 0 && access->width > element &&
                            sym_same(sym, bytes, sym_times(sym, stride, element));

@@ -144,6 +144,8 @@ bool size_is_used(const Subject *subject, const Rounding *rounding) {
 }
 
 bool divisor_is_chosen(const Subject *subject, const Rounding *rounding) {
-    const Term *divisor = term_unwrapped(rounding->divisor);
-    return term_is_var(divisor, VAR_INPUT) && !sym_mentions(subject->sym, subject_threads(subject), divisor);
+    bool is_block = false;
+    for (int axis = 0; axis < AXES; axis++)
+        is_block |= sym_same(subject->sym, rounding->divisor, subject->launch->block[axis]->term);
+    return rounding->is_given_divisor && !is_block;
 }

@@ -81,6 +81,7 @@ static const Rounding *read_division(Sym *sym, const Value *division, Way way) {
     const Term *minus_one = sym_const(sym, -1);
     Rounding rounding = {.divisor = divisor,
                          .own_divisor = divisor,
+                         .is_given_divisor = term_is_var(term_unwrapped(divisor), VAR_INPUT),
                          .quotient = division->term,
                          .division = division->origin,
                          .is_clamped = way.is_clamped,

@@ -9,6 +9,7 @@ typedef struct Rounding {
     const Term *own_divisor; // without those of the divisions after it
     const Term *quotient;    // NULL where nothing was divided
     const IrExpr *division;  // where, or NULL
+    bool is_given_divisor;   // the divisor is an input, though the path may have fixed it
     bool rounds_up;
     bool has_spare;               // it also covers the element after the last, as `n / d + 1` does
     bool is_clamped;              // it may be cut down to a limit

@@ -148,7 +148,9 @@ static const char *obstacle(const Exec *exec, const Launch *launch, int earlier)
     if (!launch->kernel)
         return expr->kind == IR_EXPR_LAUNCH && expr->text ? expr->text : "the kernel is not known here";
     if (!launch->kernel->body)
-        return "the kernel's body is in another file";
+        return launch->kernel->damage
+                   ? arena_printf(exec->arena, "the kernel could not be parsed: %s", launch->kernel->damage)
+                   : "the kernel's body is in another file";
     for (const Frame *frame = exec->frame; frame; frame = frame->caller)
         if (frame->function == launch->kernel && exec->launch && frame->caller && exec->launch->expr == expr)
             return "the kernel launches itself";
