@@ -1,30 +1,27 @@
-// Calls: by a model, by the callee's body, or as an opaque function that may write what it is given.
+// Calls: by a model, by the callee's body, or else as an opaque function.
 #include "lint/exec/model.h"
 #include "lint/ir/walk.h"
-
-#include <string.h>
 
 enum {
     MAX_CALL_DEPTH = 64,
     MAX_RECURSION = 2,
     SHORT_CHOICE = 24,
-    LARGEST_NUMBER = 16,
     HELPER_STEPS = 20000, // for a host function that leads to no launch
 };
 
-static const IrType *param_type(const Call *call, int index) {
+const IrType *call_param_type(const Call *call, int index) {
     return call->function && index < call->function->param_count ? call->function->params[index]->type : NULL;
 }
 
-static bool is_by_reference(const Call *call, int index) {
-    return param_type(call, index) && param_type(call, index)->kind == IR_TYPE_REFERENCE;
+bool call_is_by_reference(const Call *call, int index) {
+    return call_param_type(call, index) && call_param_type(call, index)->kind == IR_TYPE_REFERENCE;
 }
 
 const Value *call_value(const Call *call, int index) {
     if (index >= call->count)
         return value_unknown();
     const IrType *type = call->expr->args[index]->type;
-    if (!is_by_reference(call, index) || type->kind == IR_TYPE_ARRAY || type->kind == IR_TYPE_FUNCTION)
+    if (!call_is_by_reference(call, index) || type->kind == IR_TYPE_ARRAY || type->kind == IR_TYPE_FUNCTION)
         return call->args[index];
     return load(call->exec, call->args[index], type, call->expr->args[index]);
 }
@@ -35,7 +32,7 @@ const Term *call_term(const Call *call, int index) {
 
 const IrType *call_pointee(const Call *call, int index) {
     const IrExpr *argument = call->expr->args[index];
-    if (is_by_reference(call, index))
+    if (call_is_by_reference(call, index))
         return argument->type;
     const IrType *pointer = ir_without_casts(argument)->type;
     return pointer->element && pointer->element->size ? pointer->element : &size_type;
@@ -46,169 +43,6 @@ void call_output(const Call *call, int index, const Value *value) {
         const IrType *type = call_pointee(call, index);
         store(call->exec, call->args[index], type, value_convert(call->exec, value, type, NULL), NULL);
     }
-}
-
-static bool is_cuda_status(const IrType *type) {
-    return type->is_enum && (strstr(type->spelling, "cudaError") || strstr(type->spelling, "CUresult"));
-}
-
-const Value *call_result(const Call *call) {
-    const IrType *type = call->expr->type;
-    return is_cuda_status(type) ? value_const(call->exec, 0) : value_opaque(call->exec, type, NULL);
-}
-
-// The callee may write the one object at `place`, and whatever that points to.
-static void clobber(Exec *exec, const Value *place, const IrType *type, bool is_followed_up) {
-    if (is_followed_up)
-        let_escape(exec, load(exec, place, type, NULL), true);
-    if (type->size > 0 && place->kind == VALUE_POINTER)
-        store(exec, place, &(const IrType){.kind = IR_TYPE_ARRAY, .size = type->size}, value_unknown(), NULL);
-    else
-        overwrite(exec, place);
-}
-
-static void hand_over(const Call *call, int index, bool is_runtime) {
-    Exec *exec = call->exec;
-    const Value *value = call->args[index];
-    const IrExpr *argument = ir_without_casts(call->expr->args[index]);
-    const IrType *type = param_type(call, index) ? param_type(call, index) : argument->type;
-    const bool may_write = !type->element_is_const;
-    const bool is_one_object = argument->kind == IR_EXPR_ADDRESS && argument->a->kind != IR_EXPR_INDEX;
-    if (may_write && (is_one_object || is_by_reference(call, index)))
-        clobber(exec, value, is_by_reference(call, index) ? call->expr->args[index]->type : argument->a->type,
-                !is_runtime);
-    else if (!is_runtime)
-        let_escape(exec, value, may_write);
-    else if (may_write && type->kind == IR_TYPE_POINTER)
-        overwrite(exec, value);
-    if (value->kind == VALUE_FUNCTION && value->function->is_kernel &&
-        !(call->function && call->function->is_system))
-        set_kernel_attribute(call, value, ATTRIBUTE_SHARED, NULL);
-}
-
-static const Value *run_callback(Exec *exec, const void *data, bool is_taken) {
-    const Call *outer = data;
-    const IrFunction *function = outer->self->function;
-    const Value **args = ARENA_ARRAY(exec->arena, const Value *, function->param_count);
-    for (int i = 0; i < function->param_count; i++)
-        args[i] = value_opaque(exec, function->params[i]->type, NULL);
-    if (is_taken)
-        run_callable(&(Call){.exec = exec, .expr = outer->expr, .args = args, .count = function->param_count},
-                     outer->self);
-    return NULL;
-}
-
-// The answers of one object's const accessors stay the same, and are inputs if the object is one.
-static const Value *accessor_result(const Call *call) {
-    Exec *exec = call->exec;
-    const IrFunction *function = call->function;
-    const IrType *type = call->expr->type;
-    if (!call->self || !function || !function->is_const_method ||
-        !(type_is_integer(type) || type_is_handle(type)))
-        return NULL;
-    const bool is_handle = function->owner && type_is_handle(function->owner);
-    const Value *self = is_handle ? load(exec, call->self, &handle_type, NULL) : call->self;
-    if (self->kind != VALUE_POINTER || !self->object || !term_is_const(self->term) ||
-        (!is_handle && self->object->fill != FILL_INPUT))
-        return NULL;
-    const char *method = g_strrstr(function->name, "::");
-    g_autoptr(GString) question = g_string_new(method ? method + strlen("::") : function->name);
-    g_string_append_c(question, '(');
-    for (int i = 0; i < call->count; i++) {
-        const Value *argument = call_value(call, i);
-        if (argument->kind != VALUE_INT || !term_is_const(argument->term))
-            return NULL;
-        g_string_append_printf(question, "%s%s", i ? ", " : "",
-                               sym_number_text(exec->sym, argument->term->value));
-    }
-    char *key =
-        arena_printf(exec->arena, "%d+%d.%s", self->object->id, (int)self->term->value, question->str);
-    const Value *answer = g_hash_table_lookup(exec->answers, key);
-    if (!answer) {
-        answer = self->object->fill == FILL_INPUT
-                     ? value_input(exec, type,
-                                   arena_printf(exec->arena, "%s.%s)", self->object->name, question->str))
-                     : value_opaque(exec, type, NULL);
-        g_hash_table_insert(exec->answers, key, (gpointer)answer);
-    }
-    return answer;
-}
-
-static bool is_arithmetic_only(const Call *call) {
-    for (int i = 0; i < call->count; i++)
-        if (call->expr->args[i]->type->kind != IR_TYPE_FLOAT)
-            return false;
-    return call->count > 0 && call->expr->type->kind == IR_TYPE_FLOAT;
-}
-
-// A library object that is made from, or assigned, another of its kind stands for the same thing.
-static bool copies_handle(const Call *call) {
-    const IrFunction *function = call->function;
-    if (!function || !function->owner || !type_is_handle(function->owner) || !call->self ||
-        call->count != 1 || !type_is_handle(call->expr->args[0]->type) ||
-        !(function->is_constructor || g_str_has_suffix(function->name, "::operator=")))
-        return false;
-    store(call->exec, call->self, &handle_type, call_value(call, 0), NULL);
-    return true;
-}
-
-// A number in a library's wrapping, such as __half, is read or written whole by the library's operators.
-static bool uses_as_number(const Call *call, const Value *place, const IrExpr *expr, bool is_write) {
-    const IrType *type = expr->type;
-    const bool is_number = type->kind == IR_TYPE_RECORD
-                               ? type->is_system && !type->is_opaque && type->size <= LARGEST_NUMBER
-                               : type->kind == IR_TYPE_FLOAT;
-    if (!call->exec->launch || !call->function || !call->function->is_system || !is_number)
-        return false;
-    if (is_write)
-        store(call->exec, place, type, value_unknown(), expr);
-    else
-        record_access(call->exec, place, type->size, false, expr);
-    return true;
-}
-
-static const Value *run_opaque(Call *call) {
-    Exec *exec = call->exec;
-    const IrFunction *function = call->function;
-    const bool is_library = function && function->is_system;
-    if (copies_handle(call))
-        return call->self;
-    const Value *answer = accessor_result(call);
-    if (answer && function && function->result->kind != IR_TYPE_REFERENCE)
-        return answer;
-    const Term *source = is_arithmetic_only(call) ? NULL : thread_source(exec);
-    for (int i = 0; i < call->count; i++) {
-        const IrType *type = call->expr->args[i]->type;
-        if (is_by_reference(call, i) &&
-            uses_as_number(call, call->args[i], call->expr->args[i], !param_type(call, i)->element_is_const))
-            continue;
-        const bool is_plain = type->kind != IR_TYPE_RECORD || type->is_closure || !is_by_reference(call, i);
-        const Value *value = is_plain ? call_value(call, i) : value_unknown();
-        source = value_source(exec, value, source);
-        hand_over(call, i, is_library && is_cuda_status(call->expr->type));
-        if (value->kind == VALUE_CLOSURE && value->function && !value->function->is_device_only &&
-            !exec->launch)
-            run_both_ways(exec, opaque_condition(exec, NULL), run_callback,
-                          &(Call){.expr = call->expr, .self = value});
-    }
-    const bool is_number = call->self && function && function->owner && call->expr->a &&
-                           uses_as_number(call, call->self, call->expr->a, !function->is_const_method);
-    if (call->self && function && function->owner && !function->is_const_method && !is_number)
-        clobber(exec, call->self, function->owner, !function->is_constructor);
-    if (exec->launch && !is_arithmetic_only(call))
-        exec->launch->cooperates = true;
-    if (exec->launch && !is_library && !exec->rehearsals)
-        fall_short(exec, arena_printf(exec->arena, "the kernel calls %s, which could not be followed",
-                                      function ? function->display : "a function pointer"));
-    if (!is_library && !exec->launch)
-        forget_globals(exec, function);
-    if (function && function->is_noreturn)
-        end_path(exec);
-    if (function && function->result->kind == IR_TYPE_REFERENCE)
-        return is_number ? call->self : value_opaque(exec, function->result, NULL);
-    // A library's status says whether it worked, whatever the sizes were.
-    return is_library && call->expr->type->is_enum ? call_result(call)
-                                                   : value_opaque(exec, call->expr->type, source);
 }
 
 static bool is_too_deep(const Exec *exec, const IrFunction *function) {
@@ -378,7 +212,7 @@ const Value *run_call(Exec *exec, const IrExpr *expr, const Value *constructed) 
                  .args = args,
                  .count = expr->arg_count};
     for (int i = 0; i < expr->arg_count; i++)
-        args[i] = eval_as(exec, expr->args[i], param_type(&call, i));
+        args[i] = eval_as(exec, expr->args[i], call_param_type(&call, i));
     if (!take_step(exec))
         return value_unknown();
     const Value *result = expr->function ? run_direct(&call) : run_callable(&call, callee);

@@ -181,10 +181,16 @@ const Value *run_call(Exec *exec, const IrExpr *expr, const Value *constructed);
 const Value *run_function(Call *call);
 // Calls a function pointer or closure. Returns NULL if it is neither.
 const Value *run_callable(Call *call, const Value *callee);
+// NULL for a variadic argument.
+const IrType *call_param_type(const Call *call, int index);
+bool call_is_by_reference(const Call *call, int index);
 const Value *call_value(const Call *call, int index);
 const Term *call_term(const Call *call, int index);
 // The type of what argument `index` points or refers to.
 const IrType *call_pointee(const Call *call, int index);
+
+// opaque_call.c
+const Value *run_opaque(Call *call);
 
 // launch.c
 typedef struct {

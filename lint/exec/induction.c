@@ -3,7 +3,6 @@
 #include "lint/exec/induction.h"
 
 #include "lint/sym/normal.h"
-#include "lint/sym/solve.h"
 
 enum { MAX_REHEARSALS = 6, MAX_OPTIONS = 64 };
 
@@ -118,7 +117,7 @@ static bool rehearse(Exec *exec, const IrStmt *loop, Induction *induction) {
     return again;
 }
 
-static bool is_invariant(Exec *exec, const Induction *induction, const Term *term) {
+bool induction_is_invariant(Exec *exec, const Induction *induction, const Term *term) {
     const GPtrArray *vars = sym_vars(exec->sym, term);
     for (guint i = 0; i < vars->len; i++) {
         const Term *var = vars->pdata[i];
@@ -148,7 +147,7 @@ static void classify(Exec *exec, const Induction *induction, Carried *carried, G
     // Stepping an unsigned variable down wraps, but means the negative step.
     if (step->op == SYM_WRAP || term_is_const(step))
         step = sym_wrap(sym, step, (int)CLAMP(carried->cell.type->size, 1, 8) * 8, true);
-    if (carried->cell.type->kind != IR_TYPE_BOOL && is_invariant(exec, induction, step) &&
+    if (carried->cell.type->kind != IR_TYPE_BOOL && induction_is_invariant(exec, induction, step) &&
         sym_same(sym, next, sym_add(sym, carried->current, step))) {
         carried->kind = CARRY_AFFINE;
         carried->step = step;
@@ -247,109 +246,6 @@ void induction_enter(Exec *exec, const Induction *induction, const Term *k) {
     }
 }
 
-static bool has_only(Exec *exec, const Induction *induction, const Term *term, bool affine) {
-    for (guint i = 0; i < induction->carried->len; i++) {
-        const Carried *carried = &g_array_index(induction->carried, Carried, i);
-        const bool is_geometric = carried->kind == CARRY_HALVING || carried->kind == CARRY_DOUBLING;
-        if (carried->kind != CARRY_LOST && !(affine ? carried->kind == CARRY_AFFINE : is_geometric) &&
-            sym_mentions(exec->sym, term, carried->current))
-            return false;
-    }
-    return true;
-}
-
-// Where a comparison holds while `room - k * pace >= 0`, finds those two.
-static bool linear_room(Exec *exec, const Induction *induction, const Term *condition, const Term **room,
-                        const Term **pace) {
-    Sym *sym = exec->sym;
-    const bool is_negated = condition->op == SYM_NOT;
-    const Term *comparison = is_negated ? condition->a : condition;
-    if ((comparison->op != SYM_LE && !(comparison->op == SYM_EQ && is_negated)) ||
-        !has_only(exec, induction, comparison, true))
-        return false;
-    const Term *k = opaque_term(exec, (Interval){0, INT32_MAX}, NULL);
-    const Term *gap =
-        is_negated ? sym_sub(sym, comparison->a, comparison->b) : sym_sub(sym, comparison->b, comparison->a);
-    *room = induction_at(exec, induction, gap, sym_const(sym, 0));
-    *pace = sym_expand(
-        sym, sym_replace(sym, sym_expand(sym, sym_sub(sym, *room, induction_at(exec, induction, gap, k))), k,
-                         sym_const(sym, 1)));
-    if (!is_invariant(exec, induction, *room) ||
-        !sym_same(sym, induction_at(exec, induction, gap, k), sym_sub(sym, *room, sym_mul(sym, k, *pace))))
-        return false;
-    if (comparison->op == SYM_EQ) {
-        // `i != end` ends the loop only if the steps land on it.
-        if (!term_is_const(*pace) || !(*pace)->value ||
-            !sym_same(sym, sym_mul(sym, sym_binary(sym, SYM_DIV, sym_expand(sym, *room), *pace), *pace),
-                      *room))
-            return false;
-        *room = sym_times(sym, *room, (*pace)->value < 0 ? -1 : 1);
-        *pace = sym_const(sym, wide_abs((*pace)->value));
-    }
-    *room = sym_plus(sym, *room, -is_negated);
-    return true;
-}
-
-// How long a variable that doubles stays at or below a bound, or one that halves stays above it; or NULL.
-static const Term *geometric_trips(Exec *exec, const Induction *induction, const Term *condition) {
-    Sym *sym = exec->sym;
-    const bool is_strict = condition->op == SYM_NOT;
-    const Term *comparison = is_strict ? condition->a : condition;
-    for (guint i = 0; i < induction->carried->len && comparison->op == SYM_LE; i++) {
-        const Carried *carried = &g_array_index(induction->carried, Carried, i);
-        const bool doubles = carried->kind == CARRY_DOUBLING;
-        const Term *moving = doubles != is_strict ? comparison->a : comparison->b;
-        const Term *bound = doubles != is_strict ? comparison->b : comparison->a;
-        if ((!doubles && carried->kind != CARRY_HALVING) || term_unwrapped(moving) != carried->current ||
-            !is_invariant(exec, induction, bound))
-            continue;
-        const Term *high = doubles ? sym_plus(sym, bound, -is_strict) : carried->start->term;
-        const Term *low = doubles ? carried->start->term : sym_plus(sym, bound, is_strict);
-        if (low->range.lo < 1)
-            return NULL;
-        const Term *shifts =
-            sym_make(sym, SYM_BIT_LENGTH, sym_binary(sym, SYM_DIV, high, low), NULL, NULL, 0);
-        return sym_binary(sym, SYM_DIV, sym_plus(sym, shifts, carried->step->value - 1), carried->step);
-    }
-    return NULL;
-}
-
-static void limit_last(Sym *sym, Induction *induction, const Term *last) {
-    induction->last = induction->last ? sym_binary(sym, SYM_MIN, induction->last, last) : last;
-}
-
-// Takes one condition that every iteration must pass into `last`. Returns whether that is all it does.
-static bool measure(Exec *exec, Induction *induction, const Term *condition) {
-    Sym *sym = exec->sym;
-    if (condition->op == SYM_AND) {
-        const bool first = measure(exec, induction, condition->a);
-        return measure(exec, induction, condition->b) && first;
-    }
-    const Term *room, *pace;
-    if (is_invariant(exec, induction, condition))
-        return term_is_const(condition);
-    const Term *trips = geometric_trips(exec, induction, condition);
-    if (trips) {
-        limit_last(sym, induction, sym_plus(sym, trips, -1));
-        return true;
-    }
-    if (!linear_room(exec, induction, condition, &room, &pace)) {
-        const Term *comparison = condition->op == SYM_NOT ? condition->a : condition;
-        const bool is_data =
-            has_only(exec, induction, condition, true) && has_only(exec, induction, condition, false);
-        induction->is_convex &=
-            is_data || (comparison->op != SYM_OR && has_only(exec, induction, condition, false));
-        return false;
-    }
-    if (pace->range.hi <= 0)
-        return false;
-    const Term *stride = sym_binary(sym, SYM_MAX, pace, sym_const(sym, 1));
-    const bool advances =
-        stride == pace || sym_impossible(sym, exec->state.path, NULL, sym_le(sym, pace, sym_const(sym, 0)));
-    limit_last(sym, induction, sym_binary(sym, SYM_FLOOR_DIV, room, advances ? pace : stride));
-    return advances;
-}
-
 static void recall_changes(Exec *exec, const IrStmt *loop, GArray *carried) {
     const GArray *known = g_hash_table_lookup(exec->loop_changes, loop);
     for (guint i = 0; known && i < known->len; i++) {
@@ -381,11 +277,10 @@ static void remember_changes(Exec *exec, const IrStmt *loop, const GArray *carri
 }
 
 static bool is_invariant_or_carried(Exec *exec, const Induction *induction, const Term *term) {
-    return is_invariant(exec, induction, induction_at(exec, induction, term, sym_const(exec->sym, 0)));
+    return induction_is_invariant(exec, induction, induction_at(exec, induction, term, sym_const(exec->sym, 0)));
 }
 
 Induction induction_of(Exec *exec, const IrStmt *loop) {
-    Sym *sym = exec->sym;
     Induction induction = {.carried = new_array(exec, sizeof(Carried)),
                            .left_with = new_array(exec, sizeof(Change)),
                            .is_convex = true};
@@ -409,16 +304,7 @@ Induction induction_of(Exec *exec, const IrStmt *loop) {
     remember_changes(exec, loop, induction.carried);
     classify_all(exec, &induction);
     induction.is_led_by_data = !is_invariant_or_carried(exec, &induction, induction.enters);
-    if (measure(exec, &induction, induction.enters) && induction.last)
-        induction.trips = sym_binary(sym, SYM_MAX, sym_plus(sym, induction.last, 1), sym_const(sym, 0));
-    // The iteration in which the body leaves has still begun.
-    const Term *last = induction.last_entered = induction.last;
-    induction.last = NULL;
-    measure(exec, &induction, induction.stays);
-    if (induction.last)
-        induction.last = sym_binary(sym, SYM_MAX, sym_plus(sym, induction.last, 1), sym_const(sym, 0));
-    if (last)
-        limit_last(sym, &induction, last);
+    induction_count_trips(exec, &induction);
     return induction;
 }
 

@@ -38,6 +38,10 @@ typedef struct {
 
 // Rehearses the loop from the current state, which it leaves as it was.
 Induction induction_of(Exec *exec, const IrStmt *loop);
+// Whether a term of the rehearsal is the same in every iteration.
+bool induction_is_invariant(Exec *exec, const Induction *induction, const Term *term);
+// Fills in `last`, `trips` and `is_convex`.
+void induction_count_trips(Exec *exec, Induction *induction);
 // `term` at the head of iteration `k`.
 const Term *induction_at(Exec *exec, const Induction *induction, const Term *term, const Term *k);
 // Sets the carried variables as they are at the head of iteration `k`.
