@@ -161,6 +161,11 @@ static void add_entry(const GPtrArray *instances, Report *report) {
     if (!entry->reason && first->lint->trace->is_cut_short)
         entry->reason = g_strdup("the limit on analysis steps was reached in the host code");
     entry->status = entry->reason ? LAUNCH_PARTIAL : LAUNCH_CHECKED;
+    if (first->launch->unread) {
+        g_free(entry->reason);
+        entry->reason = g_strdup(first->launch->unread);
+        entry->status = LAUNCH_UNREAD;
+    }
 }
 
 // A wrapper that is also run on its own, with no kernel given, adds nothing to its uses.

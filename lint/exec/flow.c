@@ -35,15 +35,19 @@ const Value *rejoin(Exec *exec, const Exit *exits, const Value *value) {
     return value;
 }
 
-// A test of an opaque result passes, unless it compares that result with a size: then it is a limit.
+// A test of an opaque result passes, unless it orders that result against a size, or computes with it: then
+// it is a limit.
 static bool is_opaque_check(const Term *condition) {
     if (condition->op == SYM_NOT)
         return is_opaque_check(condition->a);
     if (condition->op == SYM_AND || condition->op == SYM_OR)
         return is_opaque_check(condition->a) && is_opaque_check(condition->b);
     const unsigned sides = condition->b ? condition->a->flags | condition->b->flags : 0;
-    return (sides & TERM_IS_OPAQUE) &&
-           (condition->op == SYM_EQ || !(sides & (TERM_HAS_INPUT | TERM_HAS_INDEX)));
+    const bool is_result =
+        condition->op == SYM_EQ && (term_is_var(term_unwrapped(condition->a), VAR_OPAQUE) ||
+                                    term_is_var(term_unwrapped(condition->b), VAR_OPAQUE));
+    return is_result || ((sides & TERM_IS_OPAQUE) && !(sides & (TERM_HAS_INPUT | TERM_HAS_INDEX)) &&
+                         condition->op != SYM_EQ);
 }
 
 static bool same_exits(const Frame *a, const Frame *b) {

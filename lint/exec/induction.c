@@ -277,7 +277,8 @@ static void remember_changes(Exec *exec, const IrStmt *loop, const GArray *carri
 }
 
 static bool is_invariant_or_carried(Exec *exec, const Induction *induction, const Term *term) {
-    return induction_is_invariant(exec, induction, induction_at(exec, induction, term, sym_const(exec->sym, 0)));
+    return induction_is_invariant(exec, induction,
+                                  induction_at(exec, induction, term, sym_const(exec->sym, 0)));
 }
 
 Induction induction_of(Exec *exec, const IrStmt *loop) {

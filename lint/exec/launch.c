@@ -143,6 +143,18 @@ static bool is_damaged(Exec *exec, const Launch *launch) {
     return false;
 }
 
+static void note_damage(void *data, const IrExpr *expr) {
+    *(bool *)data |= expr->is_damaged;
+}
+
+static const char *unread_shape(const Exec *exec, const IrExpr *expr) {
+    bool has_damage = false;
+    for (int i = IR_CONFIG_GRID; i <= IR_CONFIG_BLOCK && expr->config; i++)
+        ir_walk_expr(&(IrVisitor){note_damage, NULL, &has_damage}, expr->config[i]);
+    const char *cause = exec->frame->function->damage;
+    return !has_damage ? NULL : cause ? cause : "its grid or block could not be parsed";
+}
+
 static const char *obstacle(const Exec *exec, const Launch *launch, int earlier) {
     const IrExpr *expr = launch->expr;
     if (!launch->kernel)
@@ -164,6 +176,7 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
                     .name = kernel       ? kernel->display
                             : expr->site ? expr->site->kernel
                                          : ir_text(exec->arena, expr->args[0]->range),
+                    .unread = unread_shape(exec, expr),
                     .entry = exec->entry,
                     .dynamic_shared = request->shared ? value_term(exec, request->shared, &size_type)
                                                       : sym_const(exec->sym, 0),

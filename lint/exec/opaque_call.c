@@ -33,7 +33,8 @@ static void hand_over(const Call *call, int index, bool is_runtime) {
     const bool may_write = !type->element_is_const;
     const bool is_one_object = argument->kind == IR_EXPR_ADDRESS && argument->a->kind != IR_EXPR_INDEX;
     if (may_write && (is_one_object || call_is_by_reference(call, index)))
-        clobber(exec, value, call_is_by_reference(call, index) ? call->expr->args[index]->type : argument->a->type,
+        clobber(exec, value,
+                call_is_by_reference(call, index) ? call->expr->args[index]->type : argument->a->type,
                 !is_runtime);
     else if (!is_runtime)
         let_escape(exec, value, may_write);
@@ -137,10 +138,11 @@ const Value *run_opaque(Call *call) {
     const Term *source = is_arithmetic_only(call) ? NULL : thread_source(exec);
     for (int i = 0; i < call->count; i++) {
         const IrType *type = call->expr->args[i]->type;
-        if (call_is_by_reference(call, i) &&
-            uses_as_number(call, call->args[i], call->expr->args[i], !call_param_type(call, i)->element_is_const))
+        if (call_is_by_reference(call, i) && uses_as_number(call, call->args[i], call->expr->args[i],
+                                                            !call_param_type(call, i)->element_is_const))
             continue;
-        const bool is_plain = type->kind != IR_TYPE_RECORD || type->is_closure || !call_is_by_reference(call, i);
+        const bool is_plain =
+            type->kind != IR_TYPE_RECORD || type->is_closure || !call_is_by_reference(call, i);
         const Value *value = is_plain ? call_value(call, i) : value_unknown();
         source = value_source(exec, value, source);
         hand_over(call, i, is_library && is_cuda_status(call->expr->type));

@@ -29,6 +29,7 @@ typedef struct {
     const IrFunction *kernel; // NULL where it is not known
     const char *name;
     const char *shortfall; // why the kernel was not followed to its end, or NULL
+    const char *unread;    // why its grid or block could not be parsed, or NULL
     int entry;             // launches from one entry point share their inputs and objects
 
     const Value *grid[AXES], *block[AXES]; // integers
