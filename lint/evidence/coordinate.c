@@ -274,11 +274,11 @@ const Term *access_is_surplus(Subject *subject, const Access *access) {
     return any;
 }
 
-const Term *stride_of(const Subject *subject, const Term *offset, const Term *index) {
+const Term *stride_of(const Subject *subject, const Term *term, const Term *variable) {
     g_autoptr(Arena) scratch = arena_new();
     Normal *normal = normal_new(subject->sym, scratch, NULL, true);
-    const int atom = atom_of(normal, index);
-    const Poly *stride = atom ? poly_cofactor(scratch, normal_poly(normal, offset), monomial_of(atom)) : NULL;
+    const int atom = atom_of(normal, variable);
+    const Poly *stride = atom ? poly_cofactor(scratch, normal_poly(normal, term), monomial_of(atom)) : NULL;
     return is_uniform(subject, normal, stride) ? normal_term(normal, stride) : NULL;
 }
 

@@ -21,8 +21,8 @@ const Term *access_is_surplus(Subject *subject, const Access *access);
 // The latest condition before an access that limits a block index from above, or NULL. `bound` gets the n
 // of `index < n` where it has that form, else NULL.
 const Term *guard_of(const Subject *subject, const Access *access, int axis, const Term **bound);
-// What an offset gains from one step of an index variable, read ideally; NULL if that varies.
-const Term *stride_of(const Subject *subject, const Term *offset, const Term *index);
+// What a term gains from one step of a variable, read ideally; NULL if that varies.
+const Term *stride_of(const Subject *subject, const Term *term, const Term *variable);
 // The access has no guard on this axis, though another in its kernel has.
 bool is_left_unguarded(const Subject *subject, const Access *access, int axis);
 // Where that condition is written; no file if that is not known.

@@ -83,7 +83,7 @@ static void try_period_below(Search *search, guint number, Wide value, Setting *
 // Steps of every size cross the plateaus that division makes; halving steps then close in.
 static void improve(Search *search, guint number) {
     Slot *var = tape_var(&search->tape, number);
-    const int powers = wide_bit_length(last_value(&search->tape, var) - var->range.lo);
+    const Wide span = last_value(&search->tape, var) - var->range.lo;
     const bool from_last = var->setting.from_last;
     const Setting start = {from_last ? last_value(&search->tape, var) - var->value : var->value, from_last};
     Setting best = start;
@@ -91,18 +91,18 @@ static void improve(Search *search, guint number) {
     if (var->a || var->term->var->kind == VAR_INPUT)
         try_setting(search, number, (Setting){0, true}, &best);
     // Whole periods leave a remainder as it is.
-    for (int power = powers - wide_bit_length(search->period);
-         search->period && power >= 0 && search->cost > 0; power--)
-        try_step(search, number, best, search->period << power, &best);
-    int found = 0;
-    for (int power = 0; power < powers && search->cost > 0; power++)
-        if (try_step(search, number, start, (Wide)1 << power, &best))
-            found = power + 1;
+    for (Wide periods = search->period ? (var->range.hi - var->range.lo) / search->period : 0;
+         periods > 0 && search->cost > 0; periods /= 2)
+        try_step(search, number, best, search->period * periods, &best);
+    Wide longest = 0, found = 0;
+    for (Wide step = 1; step <= span && search->cost > 0; step *= 2) {
+        longest = step;
+        found = try_step(search, number, start, step, &best) ? step : found;
+    }
     if (!found && best.amount != start.amount)
-        found = powers;
-    for (int power = found - 1; power >= 0 && search->cost > 0; power--)
-        try_step(search, number, best, (Wide)1 << power, &best);
-
+        found = longest;
+    for (Wide step = found; step > 0 && search->cost > 0; step /= 2)
+        try_step(search, number, best, step, &best);
     if (search->period && search->cost > 0 && !var->a)
         try_period_below(search, number, best.from_last ? var->range.hi - best.amount : best.amount, &best);
     var->setting = best;
