@@ -58,6 +58,16 @@ static const Value *alias(Call *call) {
     return give_pointer(call, call->args[1]);
 }
 
+// The copy succeeds, so what it copies fits.
+static const Value *copy_to_symbol(Call *call) {
+    Exec *exec = call->exec;
+    const Object *symbol = call->args[0]->kind == VALUE_POINTER ? call->args[0]->object : NULL;
+    const Term *bytes = call_term(call, 2);
+    if (symbol && symbol->size && (bytes->flags & TERM_HAS_INPUT) && !(bytes->flags & TERM_HAS_OPAQUE))
+        assume(exec, sym_le(exec->sym, bytes, symbol->size));
+    return call_result(call);
+}
+
 typedef struct {
     const char *field;
     int element;   // of an array field
@@ -211,6 +221,7 @@ const Model runtime_models[] = {
     {"cudaMallocPitch", allocate_pitched, 0, 0},
     {"cudaMalloc3D", allocate_volume, 0, 0},
     {"cudaHostGetDevicePointer cudaGetSymbolAddress", alias, 0, 0},
+    {"cudaMemcpyToSymbol~", copy_to_symbol, 0, 0},
     {"cudaGetDeviceProperties cudaGetDeviceProperties_v2", get_properties, 0, 0},
     {"getCurrentDeviceProperties getDeviceProperties", current_properties, 0, 0},
     {"warp_size", warp_size, 0, 0},
