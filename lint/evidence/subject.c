@@ -322,7 +322,8 @@ const Term *sizes_are_positive(const Subject *subject) {
         }
     // A witness cannot decide a product of inputs that is beyond the ordinary.
     const Term *area = sym_mul(sym, subject->grid[0]->size, subject->grid[1]->size);
-    return area->op == SYM_MUL && !(area->flags & TERM_IS_OPAQUE) ? sym_and_known(sym, all, area) : all;
+    const bool is_product = subject->grid[0]->size->flags & subject->grid[1]->size->flags & TERM_HAS_INPUT;
+    return is_product && !(area->flags & TERM_IS_OPAQUE) ? sym_and_known(sym, all, area) : all;
 }
 
 bool has_iteration(const Subject *subject, const Term *term) {
