@@ -2,6 +2,7 @@
 
     // flags: OPTIONS      on line 1: the options, then after `--` the compiler's
     // nvcc: REASON        nvcc is not expected to compile this file
+    // libclang: N         only libclang N and later can read this file
     // expect: A|B GRADE   exactly one finding of rule A or B stands on, or refers to, this line;
                            GRADE, `error` or `warning`, is optional
     // edge: A|B           such a finding appears with --strict, and only then
@@ -53,6 +54,8 @@ class Fixture:
         words = shlex.split(flags[1]) if flags else []
         end = words.index("--") if "--" in words else len(words)
         self.options, self.compiler_flags = tuple(words[:end]), tuple(words[end + 1 :])
+        libclang = re.search(r"// libclang: (\d+)", self.text)
+        self.libclang = int(libclang[1]) if libclang else 0
         self.builds = "// nvcc:" not in self.text
         self.expected: list[Mark] = []
         self.edges: list[Mark] = []

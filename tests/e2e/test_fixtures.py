@@ -54,15 +54,34 @@ def mismatches(root: Path, fixtures: list[Fixture], env: dict[str, str]) -> list
     return wrong
 
 
+def libclang_version() -> int:
+    libraries = subprocess.run(["ldd", CUDALINT], capture_output=True, text=True, check=True).stdout
+    version = re.search(r"libclang(?:-|\.so\.)(\d+)", libraries)
+    assert version, libraries
+    return int(version[1])
+
+
 def runnable(fixtures: list[Fixture]) -> list[Fixture]:
-    has_nvcc = shutil.which("nvcc")
-    return [fixture for fixture in fixtures if has_nvcc or "too-many-registers" not in fixture.options]
+    has_nvcc, libclang = shutil.which("nvcc"), libclang_version()
+    return [
+        fixture
+        for fixture in fixtures
+        if (has_nvcc or "too-many-registers" not in fixture.options) and fixture.libclang <= libclang
+    ]
 
 
 class Fixtures(ProjectTest):
     def test_findings_are_the_marked_ones(self):
         wrong = mismatches(FIXTURES, runnable(fixtures_in(FIXTURES)), self.env)
         self.assertFalse(wrong, "\n" + "\n".join(wrong))
+
+    def test_an_older_libclang_passes_nothing_that_it_cannot_read(self):
+        too_new = [fixture for fixture in fixtures_in(FIXTURES) if fixture.libclang > libclang_version()]
+        if not too_new:
+            self.skipTest("this libclang reads every fixture")
+        for fixture in too_new:
+            report, _ = lint(FIXTURES, [fixture], self.env)
+            self.assertTrue(report["findings"], fixture.path)
 
     def test_over_half_of_the_launches_assert_silence(self):
         fixtures = fixtures_in(FIXTURES)
