@@ -19,7 +19,8 @@ static void collect_wraps(const Term *term, GHashTable *seen, GPtrArray *wraps) 
     const Term *operands[] = {term->op == SYM_ITE ? term->c : term->a, term->b};
     for (int i = 0; i < 2 && operands[i]; i++)
         collect_wraps(operands[i], seen, wraps);
-    if (term->op == SYM_WRAP && wide_abs(term->value) <= 32)
+    // A float that does not fit has no defined value, so there is no witness of what follows.
+    if (term->op == SYM_WRAP && wide_abs(term->value) <= 32 && term->a->op != SYM_TRUNCATE)
         g_ptr_array_add(wraps, (gpointer)term);
 }
 

@@ -1,6 +1,6 @@
 #include "lint/sym/normal.h"
 
-enum { FIRST_INDEX_ATOM = ATOM_LIMIT / 2 };
+enum { FIRST_INDEX_ATOM = ATOM_LIMIT / 2, CHOICE_DEPTH = 4 };
 
 Normal *normal_new(Sym *sym, Arena *arena, const Box *box, bool is_ideal) {
     // Nearly all of it is tables that are written before they are read.
@@ -320,6 +320,25 @@ static const Poly *read_term(Normal *normal, const Term *term) {
     }
 }
 
+static bool may_choose_borrowed(const Term *term, int depth) {
+    if (term->op == SYM_ITE && depth > 0)
+        return may_choose_borrowed(term->b, depth - 1) || may_choose_borrowed(term->c, depth - 1);
+    return term->op == SYM_WRAP && term->value > 0 && term->a->range.lo < 0;
+}
+
+// A choice that is still open has not had its branches read.
+static bool borrows(Normal *normal, const Term *term) {
+    GHashTable *known = normal->borrowing;
+    if (term->op == SYM_ITE) {
+        const int outcome = normal_outcome(normal, term->a);
+        return outcome < 0 ? may_choose_borrowed(term, CHOICE_DEPTH)
+                           : g_hash_table_contains(known, outcome ? term->b : term->c);
+    }
+    const bool passes_on = term->op == SYM_ADD || term->op == SYM_MUL || term->op == SYM_DIV ||
+                           term->op == SYM_FLOOR_DIV || term->op == SYM_WRAP;
+    return passes_on && (g_hash_table_contains(known, term->a) || g_hash_table_contains(known, term->b));
+}
+
 // A known multiple is read as a product, which elimination can round.
 static const Poly *as_multiple(Normal *normal, const Term *term, const Poly *poly) {
     const Term *divisor = g_hash_table_lookup(normal->multiples, term);
@@ -344,10 +363,7 @@ const Poly *normal_poly(Normal *normal, const Term *term) {
         poly = (gpointer)as_multiple(normal, term, read_term(normal, term));
         g_hash_table_insert(normal->polys, (gpointer)term, poly);
         normal->facts.steps += 10;
-        const bool passes_on = term->op == SYM_ADD || term->op == SYM_MUL || term->op == SYM_DIV ||
-                               term->op == SYM_FLOOR_DIV || term->op == SYM_WRAP;
-        if (passes_on && (g_hash_table_contains(normal->borrowing, term->a) ||
-                          g_hash_table_contains(normal->borrowing, term->b)))
+        if (borrows(normal, term))
             g_hash_table_add(normal->borrowing, (gpointer)term);
     }
     return poly;

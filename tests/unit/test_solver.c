@@ -104,6 +104,18 @@ START_TEST(one_below_zero_is_huge_as_unsigned) {
 }
 END_TEST
 
+START_TEST(a_chosen_unsigned_may_wrap_back_past_a_guard) {
+    World world = world_new();
+    Sym *sym = world.sym;
+    const Term *x = index_below(&world, size(&world, "n"));
+    const Term *before = sym_wrap(sym, sym_sub(sym, x, size(&world, "k")), 32, false);
+    const Term *chosen = sym_ite(sym, sym_above(sym, x, 5), before, sym_const(sym, 3));
+    given(&world, sym_not(sym, sym_above(sym, sym_wrap(sym, sym_plus(sym, chosen, 1), 32, false), 8)));
+    ck_assert(!sym_impossible(sym, world.path, NULL, sym_above(sym, chosen, 7)));
+    arena_free(world.arena);
+}
+END_TEST
+
 START_TEST(no_witness_rests_on_an_opaque_value) {
     World world = world_new();
     const Term *n = size(&world, "n");
@@ -139,6 +151,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_narrow_window_is_found);
     tcase_add_test(tests, a_swizzle_is_decided_by_exhaustion);
     tcase_add_test(tests, one_below_zero_is_huge_as_unsigned);
+    tcase_add_test(tests, a_chosen_unsigned_may_wrap_back_past_a_guard);
     tcase_add_test(tests, no_witness_rests_on_an_opaque_value);
     tcase_add_test(tests, a_float_ceiling_covers_an_ordinary_size);
     tcase_add_test(tests, formulas_read_as_they_were_written);
