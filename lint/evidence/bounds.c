@@ -23,7 +23,7 @@ Wide reach_into(Subject *subject, const Object *object, const Box *box, bool wit
                                ? path_and(sym, access->path, sym_not(sym, access_is_surplus(subject, access)))
                                : access->path;
         if (!subject_impossible(subject, path, box, sym_above(sym, end_of(sym, access), reach)) &&
-            sym_maximum(sym, path, box, end_of(sym, access), &end, NULL))
+            sym_maximum(sym, path, box, end_of(sym, access), &end))
             reach = MAX(reach, end);
     }
     return reach;
@@ -182,7 +182,11 @@ static void check_implied(Subject *subject, Verdict *verdict) {
     const Term *sizes = sym_const(sym, 0);
     for (int axis = 0; axis < AXES; axis++)
         sizes = coordinates[axis].has_threads ? sym_add(sym, sizes, coordinates[axis].size) : sizes;
-    if (is_safe || !find_fault(subject, &implied, sym_and(sym, surplus, sym_above(sym, sizes, 0)), sizes))
+    const Term *is_past_size = sym_and(sym, surplus, sym_above(sym, sizes, 0));
+    // An allocation in sight must be overrun too, or the witness would be none.
+    const Term *allocated = access->object->size;
+    const Term *is_outside = allocated ? sym_lt(sym, allocated, end_of(sym, access)) : sym_const(sym, 1);
+    if (is_safe || !find_fault(subject, &implied, sym_and(sym, is_past_size, is_outside), sizes))
         return;
     const Box *fixed = subject_fix_inputs(subject, implied.evidence.witness);
     implied.extent =
@@ -191,6 +195,7 @@ static void check_implied(Subject *subject, Verdict *verdict) {
                                sym_above(sym, end_of(sym, access), implied.extent));
     if (!subject_find(subject, access->path, fixed, goal, 0, &implied.evidence.witness))
         return;
+    implied.evidence.fault.condition = is_past_size;
     grade_relation(subject, &implied);
     blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
     implied.evidence.is_edge |= is_spare_element(subject, &implied) || is_per_thread(subject, &implied);

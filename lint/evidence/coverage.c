@@ -64,6 +64,7 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
     const Term *offset = sym_replace(sym, access->offset, block, beyond);
     const Term *reaches = sym_replace(
         sym, sym_and(sym, wanted, path_since(sym, access->path, launch->kernel_path)), block, beyond);
+    reaches = sym_and(sym, reaches, sym_above(sym, offset, -1));
     if (access->object->size)
         reaches =
             sym_and(sym, reaches, sym_le(sym, sym_plus(sym, offset, access->width), access->object->size));
@@ -79,8 +80,7 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
     gap->offset = first;
     if (!is_untouched(subject, access->object, first, fixed)) {
         if (has_iteration(subject, offset) ||
-            !sym_maximum(sym, path_and(sym, launch->kernel_path, reaches), fixed, offset, &gap->offset,
-                         NULL) ||
+            !sym_maximum(sym, path_and(sym, launch->kernel_path, reaches), fixed, offset, &gap->offset) ||
             gap->offset == first || !is_untouched(subject, access->object, gap->offset, fixed))
             return false;
     }

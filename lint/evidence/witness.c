@@ -23,7 +23,7 @@ const Box *witness_complete(const Subject *subject, const Box *witness) {
     for (guint i = 0; i < subject->inputs->len; i++) {
         const Term *input = subject->inputs->pdata[i];
         const Interval range = box_range(witness, input);
-        const Wide usual = input->var->usual ? input->var->usual : 1;
+        const Wide usual = var_default(input->var);
         if (range.lo != range.hi)
             witness =
                 box_with(subject->sym, witness, input, interval_point(CLAMP(usual, range.lo, range.hi)));
@@ -259,7 +259,7 @@ static json_t *control_json(Subject *subject, const Evidence *evidence, const Re
     Wide last;
     if (is_gap && replay->access &&
         sym_maximum(subject->sym, replay->access->path, subject_fix_inputs(subject, run.witness),
-                    replay->access->offset, &last, NULL))
+                    replay->access->offset, &last))
         json_object_set_new(control, "fault", fault_json(&run, replay->access, last, false));
     return control;
 }

@@ -219,6 +219,12 @@ static const Value *pointer_comparison(Exec *exec, IrOp op, const Value *a, cons
     return value_int(exec, gap ? compare(sym, op, gap, zero) : opaque_condition(exec, thread_source(exec)));
 }
 
+// Addresses wrap as size_t does, so a negative number that was taken as one still steps back.
+static const Term *as_distance(Sym *sym, const Term *count) {
+    const bool may_be_negative = count->op == SYM_WRAP ? count->a->range.lo < 0 : count->op != SYM_VAR;
+    return may_be_negative && count->range.hi > INT64_MAX ? sym_wrap(sym, count, 64, true) : count;
+}
+
 static const Value *pointer_binary(Exec *exec, IrOp op, const Value *a, const Value *b, const IrExpr *expr) {
     const bool is_left = is_address(expr->a->type);
     const IrType *element = (is_left ? expr->a : expr->b)->type->element;
@@ -229,7 +235,7 @@ static const Value *pointer_binary(Exec *exec, IrOp op, const Value *a, const Va
         const Term *gap = size ? pointer_gap(exec, a, b, size) : NULL;
         return gap ? value_int(exec, gap) : value_opaque(exec, expr->type, thread_source(exec));
     }
-    const Term *count = value_term(exec, is_left ? b : a, &int_type);
+    const Term *count = as_distance(exec->sym, value_term(exec, is_left ? b : a, &int_type));
     const Term *stride =
         size ? sym_const(exec->sym, size) : opaque_term(exec, (Interval){1, INT32_MAX}, NULL);
     const Term *bytes = sym_mul(exec->sym, count, stride);

@@ -135,8 +135,7 @@ static const Value *follow(Call *call, const Closure *closure) {
     if (!is_too_costly)
         return result;
     g_hash_table_add(exec->too_costly, (gpointer)function);
-    exec->state = before;
-    exec->epoch++;
+    state_restore(exec, before);
     return NULL;
 }
 

@@ -17,8 +17,7 @@ static const Value *new_argument(Exec *exec, const IrVar *param, bool is_input) 
 
 static void run_entry(Exec *exec, const IrFunction *function, bool has_inputs) {
     exec->entry++;
-    exec->state = (State){0};
-    exec->epoch++;
+    state_restore(exec, (State){0});
     exec->object_count = 0;
     exec->last_step = MIN(exec->steps + ENTRY_STEPS, HOST_STEPS);
     exec->has_main = function->is_main;

@@ -66,7 +66,7 @@ const Value *run_both_ways(Exec *exec, const Term *condition, Branch branch, con
     const Value *values[2];
     bool went_straight[2];
     for (int side = 0; side < 2; side++) {
-        exec->state = before;
+        state_restore(exec, before);
         assume(exec, side ? sym_not(sym, condition) : condition);
         const Path *start = exec->state.path;
         values[side] = branch(exec, data, side == 0);
@@ -80,7 +80,7 @@ const Value *run_both_ways(Exec *exec, const Term *condition, Branch branch, con
                                before.path ? before.path->length + 1 : 1};
             ends[side].path = arena_copy(exec->arena, &step, sizeof step);
         }
-    exec->state = ends[1];
+    state_restore(exec, ends[1]);
     const Value *value = value_merge(exec, state_merge(exec, ends[0]), values[0], values[1]);
     const bool is_check = went_straight[path_is_false(ends[0].path)] &&
                           path_is_false(ends[0].path) != path_is_false(ends[1].path);

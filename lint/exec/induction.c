@@ -106,8 +106,7 @@ static bool rehearse(Exec *exec, const IrStmt *loop, Induction *induction) {
         memory_changes(&head, &exec->state, changes);
     bool again = read_next(exec, induction->carried);
     *exec->frame = frame;
-    exec->state = before;
-    exec->epoch++;
+    state_restore(exec, before);
     for (guint i = 0; i < changes->len; i++) {
         // What an opaque pointer leads to is made anew in each iteration, and carries nothing over.
         const Change change = g_array_index(changes, Change, i);

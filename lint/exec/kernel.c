@@ -138,6 +138,5 @@ void run_kernel(Exec *exec, Launch *launch) {
     exec->unrolled = host.unrolled;
     exec->shared = host.shared;
     exec->dynamic_shared = host.dynamic_shared;
-    exec->state = host_state;
-    exec->epoch++;
+    state_restore(exec, host_state);
 }

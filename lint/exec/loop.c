@@ -29,8 +29,7 @@ static const Term *peek_condition(Exec *exec, const IrStmt *loop) {
     exec->rehearsals++;
     const Term *condition = condition_of(exec, loop);
     exec->rehearsals--;
-    exec->state = before;
-    exec->epoch++;
+    state_restore(exec, before);
     return condition;
 }
 
@@ -101,7 +100,7 @@ static void take_exits(Exec *exec, Exit **exits, const Exit *taken, const Term *
         const State staying = state_fork(exec);
         assume(exec, has_left);
         leave(exec, exits, value, exit->label);
-        exec->state = staying;
+        state_restore(exec, staying);
         assume(exec, sym_not(exec->sym, has_left));
     }
 }
@@ -138,8 +137,7 @@ static void run_symbolically(Exec *exec, const IrStmt *loop, const Induction *in
         run_iteration(exec, loop);
     }
     *frame = outer;
-    exec->state = head;
-    exec->epoch++;
+    state_restore(exec, head);
     const Term *source =
         value_source(exec, value_int(exec, induction_at(exec, induction, induction->stays, k)), NULL);
     leave_loop(exec, loop, induction, source);

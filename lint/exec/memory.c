@@ -61,6 +61,11 @@ State state_fork(Exec *exec) {
     return exec->state;
 }
 
+void state_restore(Exec *exec, State state) {
+    exec->state = state;
+    exec->epoch++;
+}
+
 Object *object_new(Exec *exec, Object object) {
     object.id = ++exec->object_count;
     Object *made = arena_copy(exec->arena, &object, sizeof object);

@@ -14,6 +14,8 @@ typedef struct {
 
 // A copy of the current state that later writes leave alone.
 State state_fork(Exec *exec);
+// Goes on from a fork, which later writes leave alone too.
+void state_restore(Exec *exec, State state);
 // Merges `other` into the current state. Returns the condition under which `other` was the one taken.
 const Term *state_merge(Exec *exec, State other);
 

@@ -22,10 +22,9 @@ static void arrive_at_label(Exec *exec, const char *label) {
 
 static const Term *matches(Exec *exec, const Term *selector, const IrStmt *label, const State *head) {
     const State own = state_fork(exec);
-    exec->state = *head;
+    state_restore(exec, *head);
     const Term *value = value_term(exec, eval(exec, label->expr), label->expr->type);
-    exec->state = own;
-    exec->epoch++;
+    state_restore(exec, own);
     return sym_eq(exec->sym, selector, value);
 }
 

@@ -90,8 +90,7 @@ static void run_initialiser(Exec *exec, const IrVar *var, const Value *place) {
     object->space = space;
     exec->rehearsals--;
     exec->launch = launch;
-    exec->state = outer;
-    exec->epoch++;
+    state_restore(exec, outer);
 }
 
 static const Value *global_place(Exec *exec, const IrVar *var) {

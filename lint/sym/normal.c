@@ -1,6 +1,6 @@
 #include "lint/sym/normal.h"
 
-enum { FIRST_INDEX_ATOM = ATOM_LIMIT / 2, CHOICE_DEPTH = 4 };
+enum { FIRST_INDEX_ATOM = ATOM_LIMIT / 2, CHOICE_DEPTH = 6 };
 
 Normal *normal_new(Sym *sym, Arena *arena, const Box *box, bool is_ideal) {
     // Nearly all of it is tables that are written before they are read.
@@ -320,23 +320,30 @@ static const Poly *read_term(Normal *normal, const Term *term) {
     }
 }
 
-static bool may_choose_borrowed(const Term *term, int depth) {
-    if (term->op == SYM_ITE && depth > 0)
-        return may_choose_borrowed(term->b, depth - 1) || may_choose_borrowed(term->c, depth - 1);
-    return term->op == SYM_WRAP && term->value > 0 && term->a->range.lo < 0;
+// Whether a huge operand makes the result huge.
+static bool passes_on(const Term *term, bool is_a_huge, bool is_b_huge) {
+    if (term->op == SYM_MIN || term->op == SYM_BIT_AND || term->op == SYM_REM)
+        return is_a_huge && is_b_huge;
+    return term->op < SYM_ITE && (is_a_huge || is_b_huge);
+}
+
+static bool may_borrow(const Term *term, int depth) {
+    if (!term || !term->a || depth == 0)
+        return false;
+    if (term->op == SYM_ITE)
+        return may_borrow(term->b, depth - 1) || may_borrow(term->c, depth - 1);
+    return (term->op == SYM_WRAP && term->value > 0 && term->a->range.lo < 0) ||
+           passes_on(term, may_borrow(term->a, depth - 1), may_borrow(term->b, depth - 1));
 }
 
 // A choice that is still open has not had its branches read.
 static bool borrows(Normal *normal, const Term *term) {
     GHashTable *known = normal->borrowing;
-    if (term->op == SYM_ITE) {
-        const int outcome = normal_outcome(normal, term->a);
-        return outcome < 0 ? may_choose_borrowed(term, CHOICE_DEPTH)
-                           : g_hash_table_contains(known, outcome ? term->b : term->c);
-    }
-    const bool passes_on = term->op == SYM_ADD || term->op == SYM_MUL || term->op == SYM_DIV ||
-                           term->op == SYM_FLOOR_DIV || term->op == SYM_WRAP;
-    return passes_on && (g_hash_table_contains(known, term->a) || g_hash_table_contains(known, term->b));
+    if (term->op != SYM_ITE)
+        return passes_on(term, g_hash_table_contains(known, term->a), g_hash_table_contains(known, term->b));
+    const int outcome = normal_outcome(normal, term->a);
+    return outcome < 0 ? may_borrow(term, CHOICE_DEPTH)
+                       : g_hash_table_contains(known, outcome ? term->b : term->c);
 }
 
 // A known multiple is read as a product, which elimination can round.

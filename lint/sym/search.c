@@ -326,8 +326,7 @@ bool sym_find(Sym *sym, const Path *path, const Box *box, const Term *goal, unsi
 }
 
 // Asks for ever larger values, with a growing stride until one is refused, and then by bisection.
-bool sym_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *maximum,
-                 bool *is_proved) {
+bool sym_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *maximum) {
     const Box *witness;
     if (!sym_find(sym, path, box, sym_and_known(sym, sym_const(sym, 1), term), FIND_QUICKLY, &witness) ||
         !sym_value(sym, witness, term, maximum))
@@ -346,7 +345,5 @@ bool sym_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, W
             is_bounded = true;
         }
     }
-    if (is_proved)
-        *is_proved = sym_impossible(sym, path, box, sym_above(sym, term, *maximum));
     return true;
 }

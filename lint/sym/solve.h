@@ -17,10 +17,8 @@ enum {
 // Searches for values at which `path` and `goal` hold with exact C semantics. They are put before `box`.
 bool sym_find(Sym *sym, const Path *path, const Box *box, const Term *goal, unsigned flags,
               const Box **witness);
-// The largest value of `term` that was found on the path. `is_proved`, if not NULL, gets whether no larger
-// exists.
-bool sym_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *maximum,
-                 bool *is_proved);
+// The largest value of `term` that was found on the path.
+bool sym_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *maximum);
 // A range that holds every value of `term` within `box`, by interval arithmetic.
 Interval sym_range(Sym *sym, const Box *box, const Term *term);
 // The value of `term` at a witness; variables that it leaves open take their usual values. Fails where

@@ -36,7 +36,7 @@ int tape_add(Tape *tape, const Term *term) {
     index = (int)tape->slots->len;
     if (term->op == SYM_VAR) {
         slot.range = box_range(tape->box, term);
-        slot.setting.amount = term->var->usual;
+        slot.setting.amount = var_default(term->var);
         slot.vars |= (uint64_t)1 << (tape->vars->len % 64);
         g_array_append_val(tape->vars, index);
     }

@@ -119,6 +119,11 @@ static inline bool term_is_var(const Term *term, VarKind kind) {
     return term->op == SYM_VAR && term->var->kind == kind;
 }
 
+// What a variable is taken to be where a witness leaves it open.
+static inline Wide var_default(const SymVar *var) {
+    return var->usual ? var->usual : var->kind == VAR_INPUT;
+}
+
 static inline const Term *term_unwrapped(const Term *term) {
     while (term->op == SYM_WRAP)
         term = term->a;

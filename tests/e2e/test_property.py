@@ -24,6 +24,15 @@ void run0(int n, int m, int k) {
 }
 """
 
+HARD_SEEDS = [
+    *(7799, 8764, 13376, 19534),  # an unsigned difference below zero, passed on by | ^ and ?:
+    *(6569, 10964, 12278, 13025, 16428, 18182),  # past the implied extent, but inside the allocation
+    *(6327, 13004, 18983),  # a tail before the buffer's start
+    *(7512, 19122),  # a size_t index that steps back
+    *(13040, 18047),  # an input that the search leaves open
+    16002,  # an overrun on the way to a hang
+]
+
 
 @needs(COMPILER)
 class Property(ProjectTest):
@@ -36,6 +45,11 @@ class Property(ProjectTest):
         self.assertGreater(tally.counts["proved safe"], count / 3)
         self.assertGreater(tally.counts["witnesses confirmed"], count / 5)
         self.assertGreater(tally.counts["seen to overrun, and reported"], tally.counts["seen to overrun"] / 2)
+
+    def test_programs_that_once_disagreed(self):
+        tally = agreement.check_batch(CUDALINT, HARD_SEEDS, is_strict=True)
+        self.assertFalse(tally.disagreements, "\n" + "\n".join(tally.disagreements))
+        self.assertGreater(tally.counts["witnesses confirmed"], len(HARD_SEEDS))
 
     def test_the_oracle_tells_each_outcome(self):
         expected = {

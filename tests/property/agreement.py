@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,6 +29,8 @@ BATCH = 250
 # Every fourth batch is also linted with --strict, for the witnesses of its edges.
 STRICT_EVERY = 4
 TRIALS = 24
+# No access has it, so an overrun on the way does not end a replay that expects a hang.
+NO_OFFSET = 1 - 2**63
 SIZES_TO_TRY = (1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 96, 129, 200, 257)
 
 
@@ -85,7 +87,7 @@ def request_for(finding: Json) -> Request:
         buffer = witness["buffers"][fault["buffer"]]["name"]
         return Request("touch", seed, sizes, buffer=buffer, offset=fault["offset"])
     block, thread = (witness.get(key, (0, 0, 0)) for key in ("block_index", "thread_index"))
-    return Request("thread", seed, sizes, block, thread, offset=fault.get("offset", 0))
+    return Request("thread", seed, sizes, block, thread, offset=fault.get("offset", NO_OFFSET))
 
 
 def verdict_on(witness: Json, reply: Reply) -> str:
@@ -127,16 +129,16 @@ def check_proofs(report: Json, oracle: Oracle, tally: Tally) -> None:
             tally.missed.append(seed)
 
 
-def check_batch(cudalint: Path, seeds: range) -> Tally:
+def check_batch(cudalint: Path, seeds: Sequence[int], is_strict: bool) -> Tally:
     tally, text = Tally(), "".join(map(program, seeds))
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, f"seeds-{seeds.start}.cu")
+        source = Path(scratch, f"seeds-{seeds[0]}.cu")
         source.write_text(text)
         oracle = Oracle(source.parent, text, seeds)
         report = lint(cudalint, source)
         check_proofs(report, oracle, tally)
         findings = report["findings"]
-        if seeds.start // BATCH % STRICT_EVERY == 0:
+        if is_strict:
             findings += [f for f in lint(cudalint, source, "--strict")["findings"] if f not in findings]
         check_witnesses(findings, oracle, tally)
     return tally
@@ -145,8 +147,9 @@ def check_batch(cudalint: Path, seeds: range) -> Tally:
 def check(cudalint: Path, seeds: range, jobs: int | None = None) -> Tally:
     total = Tally()
     batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
+    strict = [batch.start // BATCH % STRICT_EVERY == 0 for batch in batches]
     with ProcessPoolExecutor(jobs) as pool:
-        for tally in pool.map(check_batch, itertools.repeat(cudalint), batches):
+        for tally in pool.map(check_batch, itertools.repeat(cudalint), batches, strict):
             total.counts.update(tally.counts)
             total.disagreements += tally.disagreements
             total.missed += tally.missed
