@@ -28,7 +28,8 @@ static const Box *admitted_sizes(const Subject *subject) {
     const Box *box = subject->ordinary;
     for (guint i = 0; i < subject->inputs->len; i++) {
         const Term *input = subject->inputs->pdata[i];
-        if (!is_among(subject->stated, input) && is_among(subject->sizes, input))
+        if (is_among(subject->guesses, input) ||
+            (!is_among(subject->stated, input) && is_among(subject->sizes, input)))
             box = box_with(subject->sym, box, input, (Interval){1, UNSTATED_SIZE});
     }
     return box;

@@ -50,7 +50,7 @@ static void exchange_operands(Subject *subject, Claim *claim) {
 void check_swapped_dims(Subject *subject) {
     Evidence evidence;
     if (!(shows_exchange(subject, 0) || shows_exchange(subject, 1) || shows_exchange(subject, 2)) ||
-        !weigh(subject, &(Question){.on_target = only_exchanged}, &evidence))
+        !weigh(subject, &(Question){.on_target = only_exchanged, .trusts_guesses = true}, &evidence))
         return;
     Claim *claim = claim_refusal(
         subject, "swapped-dims", &evidence,

@@ -56,7 +56,7 @@ static const Term *wanted_thread(Subject *subject, const Access *access, int axi
                             sym_same(sym, bound, rounding_innermost(rounding)->size));
     if (*is_guarded && coordinate->has_threads)
         return sym_lt(sym, coordinate->position, coordinate->size);
-    const Term *allocated = access->object->size;
+    const Term *allocated = access->size;
     const bool is_fixed = term_is_const(subject->launch->grid[axis]->term) && !rounding->quotient;
     if (*is_guarded ||
         (bound && (allocated ? sym_divides(sym, bound, allocated) : is_fixed && !term_is_const(bound))))
@@ -96,7 +96,7 @@ static void check_clamped_block(Subject *subject, int axis) {
         Gap gap;
         if (is_left_to_thread(subject, access, axis) ||
             !find_gap(subject, access, AXES + axis, sym_lt(subject->sym, thread, rounding->size), false,
-                      &gap))
+                      false, &gap))
             continue;
         Claim *claim = claim_launch(subject, "uncovered-tail", subject->launch->range, &gap.evidence,
                                     "no thread reaches the end of '%s': block.%c is clamped",
@@ -118,7 +118,8 @@ void check_uncovered_tail(Subject *subject) {
             const Term *wanted = wanted_thread(subject, accesses->pdata[i], axis, &is_guarded);
             Gap gap;
             const bool is_beyond_grid =
-                wanted && find_gap(subject, accesses->pdata[i], axis, wanted, rounding->is_clamped, &gap);
+                wanted && find_gap(subject, accesses->pdata[i], axis, wanted, rounding->is_clamped,
+                                   is_guarded && !rounding->is_clamped, &gap);
             if (!is_beyond_grid && !find_remainder(subject, accesses->pdata[i], rounding, &gap))
                 continue;
             if ((is_beyond_grid && !is_guarded && !term_equals(wanted, 1) &&

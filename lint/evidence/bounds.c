@@ -33,12 +33,14 @@ static const Term *leaves(Sym *sym, const Access *access, const Term *low, const
     return sym_or(sym, sym_lt(sym, high, end_of(sym, access)), sym_lt(sym, access->offset, low));
 }
 
-static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition, const Term *extent) {
+static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition, const Term *extent,
+                       bool trusts_guesses) {
     const Access *access = verdict->access;
     const Question question = {
         .fault = {condition, sym_intern(subject->sym, SYM_ADD, access->offset, extent, NULL, 0)},
         .thread_path = access->path,
         .is_known_possible = true,
+        .trusts_guesses = trusts_guesses,
         .is_ordinary_only = true};
     Evidence evidence;
     if (!weigh(subject, &question, &evidence))
@@ -87,8 +89,8 @@ static bool is_one_each(const Subject *subject, const Access *access) {
 static bool is_off_by_one(const Subject *subject, const Access *access) {
     const Term *bound;
     guard_of(subject, access, 0, &bound);
-    return bound && access->object->size &&
-           sym_same(subject->sym, access->object->size,
+    return bound && access->size &&
+           sym_same(subject->sym, access->size,
                     sym_times(subject->sym, sym_plus(subject->sym, bound, -1), access->width));
 }
 
@@ -123,7 +125,7 @@ static bool check_seen(Subject *subject, Verdict *verdict, const Term *low, cons
     if (subject_impossible(subject, access->path, subject->ordinary, outside))
         return true;
     if (verdict->outcome != ACCESS_FAULTY && !(access->offset->flags & TERM_IS_OPAQUE) &&
-        find_fault(subject, verdict, outside, high)) {
+        find_fault(subject, verdict, outside, high, false)) {
         verdict->is_inner = is_inner;
         grade_relation(subject, verdict);
         find_cause(subject, verdict);
@@ -168,6 +170,23 @@ static bool is_per_thread(Subject *subject, const Verdict *verdict) {
            is_left_unguarded(subject, verdict->access, verdict->axis);
 }
 
+// Code that rounds a size up, or guards against it, does not count on whole blocks.
+static bool expects_any_size(Subject *subject, const Access *access) {
+    const Coordinate *coordinates = coordinates_of(subject, access);
+    for (int axis = 0; axis < AXES && subject->guesses->len; axis++) {
+        const Term *bound;
+        if (!coordinates[axis].has_threads)
+            continue;
+        const bool is_guarded = guard_of(subject, access, axis, &bound);
+        const bool guards_size =
+            bound &&
+            term_is_const(sym_expand(subject->sym, sym_sub(subject->sym, bound, coordinates[axis].size)));
+        if (is_guarded ? !guards_size : !(subject->grid[axis]->quotient && subject->grid[axis]->rounds_up))
+            return false;
+    }
+    return true;
+}
+
 static void check_implied(Subject *subject, Verdict *verdict) {
     Sym *sym = subject->sym;
     const Access *access = verdict->access;
@@ -184,9 +203,10 @@ static void check_implied(Subject *subject, Verdict *verdict) {
         sizes = coordinates[axis].has_threads ? sym_add(sym, sizes, coordinates[axis].size) : sizes;
     const Term *is_past_size = sym_and(sym, surplus, sym_above(sym, sizes, 0));
     // An allocation in sight must be overrun too, or the witness would be none.
-    const Term *allocated = access->object->size;
+    const Term *allocated = access->size;
     const Term *is_outside = allocated ? sym_lt(sym, allocated, end_of(sym, access)) : sym_const(sym, 1);
-    if (is_safe || !find_fault(subject, &implied, sym_and(sym, is_past_size, is_outside), sizes))
+    if (is_safe || !find_fault(subject, &implied, sym_and(sym, is_past_size, is_outside), sizes,
+                               expects_any_size(subject, access)))
         return;
     const Box *fixed = subject_fix_inputs(subject, implied.evidence.witness);
     implied.extent =
@@ -206,7 +226,7 @@ static void check_implied(Subject *subject, Verdict *verdict) {
 
 static void decide(Subject *subject, Verdict *verdict) {
     const Access *access = verdict->access;
-    const Term *size = access->object->size;
+    const Term *size = access->size;
     const bool in_whole = size && check_seen(subject, verdict, sym_const(subject->sym, 0), size, false);
     const bool in_part = !access->low || check_seen(subject, verdict, access->low, access->high, true);
     if (verdict->outcome != ACCESS_FAULTY && (size || !in_part))
@@ -214,7 +234,8 @@ static void decide(Subject *subject, Verdict *verdict) {
     // An allocation whose size has no stated relation to the launch says nothing about it.
     const bool is_unrelated = verdict->outcome == ACCESS_FAULTY && verdict->evidence.is_edge;
     if (access->object->space == SPACE_MEMORY &&
-        (is_unrelated || (!size && verdict->outcome != ACCESS_FAULTY)))
+        (is_unrelated || (!size && verdict->outcome != ACCESS_FAULTY) ||
+         (subject->guesses->len && verdict->outcome == ACCESS_UNDECIDED)))
         check_implied(subject, verdict);
 }
 
@@ -235,11 +256,10 @@ static const Verdict *earlier_verdict(const GPtrArray *same_offset, const Access
     for (guint i = 0; i < same_offset->len; i++) {
         const Verdict *verdict = same_offset->pdata[i];
         const Access *other = verdict->access;
-        const bool is_alike =
-            other->object == access->object ||
-            (verdict->outcome == ACCESS_SAFE && other->object->size == access->object->size &&
-             other->object->space == access->object->space &&
-             other->object->element_size == access->object->element_size);
+        const bool is_alike = other->object == access->object ||
+                              (verdict->outcome == ACCESS_SAFE && other->size == access->size &&
+                               other->object->space == access->object->space &&
+                               other->object->element_size == access->object->element_size);
         if (is_alike && other->width == access->width && other->low == access->low &&
             other->high == access->high &&
             (other->path == access->path ||

@@ -258,7 +258,9 @@ void claims_report(const GPtrArray *claims, Report *report) {
         for (guint i = 0; i < claims->len; i++) {
             Claim *claim = claims->pdata[i];
             g_autofree char *key = claim->subject && strength(claim) == wanted ? launch_key(claim) : NULL;
-            if (strength(claim) == wanted &&
+            const bool is_far_fetched =
+                claim->evidence.is_edge && claim->subject && claim->subject->guesses->len;
+            if (strength(claim) == wanted && !is_far_fetched &&
                 !(key && is_replaced(claim, g_hash_table_lookup(by_launch, key))))
                 merge_into(kept, by_place, claim);
         }

@@ -184,7 +184,7 @@ static bool read_from_guard(const Subject *subject, const Access *access, int ax
         is_trusted =
             !keeps_pace && !(bytes && sym_same(sym, bytes, sym_times(sym, rounding->divisor, element)));
     else
-        is_trusted = keeps_pace && !access->object->size && !term_is_const(rounding->size) &&
+        is_trusted = keeps_pace && !access->size && !term_is_const(rounding->size) &&
                      sym_divides(sym, rounding->size, bound);
     if (!is_trusted)
         return false;

@@ -28,8 +28,8 @@ GPtrArray *covering_accesses(const Subject *subject, int axis) {
 }
 
 static bool is_skipped(Subject *subject, const Launch *other, const Box *fixed) {
-    const Path *common = path_common(other->path, subject->launch->path);
-    for (const Path *step = other->path; step != common; step = step->before)
+    const Path *common = path_common(other->host_path, subject->launch->host_path);
+    for (const Path *step = other->host_path; step != common; step = step->before)
         if (sym_range(subject->sym, fixed, step->condition).hi == 0)
             return true;
     return false;
@@ -56,7 +56,7 @@ static bool is_untouched(Subject *subject, const Object *object, Wide offset, co
 }
 
 bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
-              Gap *gap) {
+              bool is_guarded, Gap *gap) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;
     const Term *block = index_of(launch, axis),
@@ -65,11 +65,12 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
     const Term *reaches = sym_replace(
         sym, sym_and(sym, wanted, path_since(sym, access->path, launch->kernel_path)), block, beyond);
     reaches = sym_and(sym, reaches, sym_above(sym, offset, -1));
-    if (access->object->size)
-        reaches =
-            sym_and(sym, reaches, sym_le(sym, sym_plus(sym, offset, access->width), access->object->size));
-    const Question question = {
-        .fault = {reaches, offset}, .thread_path = launch->kernel_path, .is_ordinary_only = !with_edges};
+    if (access->size)
+        reaches = sym_and(sym, reaches, sym_le(sym, sym_plus(sym, offset, access->width), access->size));
+    const Question question = {.fault = {reaches, offset},
+                               .thread_path = launch->kernel_path,
+                               .trusts_guesses = is_guarded,
+                               .is_ordinary_only = !with_edges};
     *gap = (Gap){.access = access};
     if (!weigh(subject, &question, &gap->evidence))
         return false;
@@ -95,18 +96,18 @@ bool find_remainder(Subject *subject, const Access *access, const Rounding *roun
     const Object *object = access->object;
     while (rounding && rounding->rounds_up)
         rounding = rounding->inner;
-    if (!rounding || !rounding->quotient || rounding->quotient->op == SYM_REAL || !object->size ||
+    if (!rounding || !rounding->quotient || rounding->quotient->op == SYM_REAL || !access->size ||
         object->element_size <= 0 ||
-        !sym_same(sym, object->size, sym_times(sym, rounding->size, object->element_size)))
+        !sym_same(sym, access->size, sym_times(sym, rounding->size, object->element_size)))
         return false;
     const Term *has_rest = sym_nonzero(sym, sym_binary(sym, SYM_REM, rounding->size, rounding->own_divisor));
-    const Question question = {.fault = {has_rest, object->size},
+    const Question question = {.fault = {has_rest, access->size},
                                .thread_path = subject->launch->kernel_path,
                                .is_ordinary_only = true};
     *gap = (Gap){.access = access};
     if (!weigh(subject, &question, &gap->evidence))
         return false;
-    gap->offset = value_at_witness(subject, gap->evidence.witness, object->size) - object->element_size;
+    gap->offset = value_at_witness(subject, gap->evidence.witness, access->size) - object->element_size;
     return is_untouched(subject, object, gap->offset, subject_fix_inputs(subject, gap->evidence.witness));
 }
 
@@ -132,7 +133,7 @@ bool size_is_used(const Subject *subject, const Rounding *rounding) {
     add_value_inputs(rounding_innermost(rounding)->size, inputs);
     for (guint i = 0; i < launch->accesses->len; i++) {
         const Access *access = launch->accesses->pdata[i];
-        const Term *size = access->object->space == SPACE_MEMORY ? access->object->size : NULL;
+        const Term *size = access->object->space == SPACE_MEMORY ? access->size : NULL;
         if ((size && (!inputs->len || uses_whole(subject, rounding, size, inputs))) ||
             uses_whole(subject, rounding, access->offset, inputs))
             return true;

@@ -16,7 +16,7 @@ GPtrArray *covering_accesses(const Subject *subject, int axis);
 // Looks for an element that `access` would reach from the first block beyond the grid, in a thread where
 // `wanted` holds, and proves that no launch touches it.
 bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
-              Gap *gap);
+              bool is_guarded, Gap *gap);
 // Where the size of the access's allocation was divided and rounded down, proves its last element untouched.
 bool find_remainder(Subject *subject, const Access *access, const Rounding *rounding, Gap *gap);
 

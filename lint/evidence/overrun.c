@@ -163,8 +163,7 @@ static bool is_out_of_reach(const Subject *subject, const Access *access, Wide o
             sym_range(subject->sym, fixed, other->offset).hi + other->width > offset)
             return false;
     }
-    return !access->object->size ||
-           offset + access->width <= value_at_witness(subject, witness, access->object->size);
+    return !access->size || offset + access->width <= value_at_witness(subject, witness, access->size);
 }
 
 void describe_wrap(Subject *subject, Claim *claim, const Access *access, const Term *wrap) {
@@ -192,6 +191,6 @@ void describe_wrap(Subject *subject, Claim *claim, const Access *access, const T
         claim->replay.expect = actual < 0 ? "overrun" : "untouched";
         claim->replay.access = other;
         claim->replay.offset = actual < 0 ? actual : meant;
-        claim->replay.extent = other->object->size ? 0 : meant + other->width;
+        claim->replay.extent = other->size ? 0 : meant + other->width;
     }
 }

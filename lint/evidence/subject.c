@@ -7,7 +7,7 @@
 #define LAUNCH_STEPS 30000000
 #define FILE_STEPS 1000000000
 
-enum { INSTANCES_WITH_EDGES = 3 };
+enum { INSTANCES_WITH_EDGES = 3, WIDEST_VECTOR = 16 };
 
 bool is_among(const GPtrArray *items, const void *item) {
     return g_ptr_array_find((GPtrArray *)items, item, NULL);
@@ -70,7 +70,7 @@ static GPtrArray *index_inputs(Subject *subject) {
         const Access *access = launch->accesses->pdata[i];
         walk_values(access->offset, seen, inputs);
         add_inputs(subject->sym, access->offset, subject->inputs);
-        add_inputs(subject->sym, access->object->size, subject->inputs);
+        add_inputs(subject->sym, access->size, subject->inputs);
         for (const Path *step = access->path;
              step && step != launch->kernel_path && g_hash_table_add(seen, (gpointer)step);
              step = step->before) {
@@ -120,6 +120,8 @@ static void find_sizes(Subject *subject) {
                                    !is_among(handed, input) &&
                                    term_is_var(term_unwrapped(launch->grid[0]->term), VAR_INPUT);
         const bool is_knob = (is_among(divisors, input) && !is_among(covered, input)) || follows_shape;
+        if (info->is_guessed)
+            g_ptr_array_add(subject->guesses, (gpointer)input);
         if (!info->is_setting && input->range.hi > 1 && !is_knob &&
             (is_among(covered, input) || indexes || info->sizes_allocation))
             g_ptr_array_add(subject->sizes, (gpointer)input);
@@ -195,6 +197,22 @@ static void set_ranges(Subject *subject, const Term *input) {
     narrow(subject, input, ordinary, strict);
 }
 
+// A size that need not fill a block may still have to fill a vector, so a guessed one does.
+static void assume_whole_vectors(Subject *subject) {
+    Sym *sym = subject->sym;
+    for (int axis = 0; axis < AXES; axis++) {
+        const Rounding *rounding = rounding_innermost(subject->grid[axis]);
+        const Wide share = term_is_const(rounding->divisor) ? rounding->divisor->value : WIDEST_VECTOR;
+        const Wide lanes =
+            wide_gcd(share, WIDEST_VECTOR) / (share <= WIDEST_VECTOR && share % 2 == 0 ? 2 : 1);
+        if (rounding->quotient && has_guess(subject, rounding->size) &&
+            !(rounding->size->flags & TERM_IS_OPAQUE))
+            subject->whole_vectors =
+                sym_and(sym, subject->whole_vectors,
+                        sym_is(sym, sym_binary(sym, SYM_REM, rounding->size, sym_const(sym, lanes)), 0));
+    }
+}
+
 Subject *subject_new(Lint *lint, const Launch *launch) {
     Arena *arena = lint->arena;
     Subject *subject = ARENA_NEW(arena, Subject);
@@ -205,7 +223,9 @@ Subject *subject_new(Lint *lint, const Launch *launch) {
                          .sizes = arena_list(arena),
                          .shaping = arena_list(arena),
                          .stated = arena_list(arena),
+                         .guesses = arena_list(arena),
                          .assumed = sym_const(lint->sym, 1),
+                         .whole_vectors = sym_const(lint->sym, 1),
                          .last_step = MIN(*sym_steps(lint->sym) + LAUNCH_STEPS, FILE_STEPS),
                          .coordinates = arena_table(arena, NULL, NULL)};
     for (int axis = 0; axis < AXES; axis++) {
@@ -216,10 +236,11 @@ Subject *subject_new(Lint *lint, const Launch *launch) {
         launch->expr->site && !launch->caller.file ? (gpointer)launch->expr->site : (gpointer)launch;
     const int earlier = GPOINTER_TO_INT(g_hash_table_lookup(lint->instances, site));
     g_hash_table_insert(lint->instances, site, GINT_TO_POINTER(earlier + 1));
-    subject->seeks_edges = earlier < INSTANCES_WITH_EDGES;
     find_sizes(subject);
+    subject->seeks_edges = earlier < INSTANCES_WITH_EDGES && !subject->guesses->len;
     for (guint i = 0; i < subject->inputs->len; i++)
         set_ranges(subject, subject->inputs->pdata[i]);
+    assume_whole_vectors(subject);
     return subject;
 }
 
@@ -242,7 +263,10 @@ bool subject_impossible(Subject *subject, const Path *path, const Box *box, cons
 bool subject_find(Subject *subject, const Path *path, const Box *box, const Term *goal, unsigned flags,
                   const Box **witness) {
     return !term_equals(goal, 0) && has_budget(subject) &&
-           sym_find(subject->sym, path_and(subject->sym, path, subject->assumed), box, goal, flags, witness);
+           sym_find(
+               subject->sym,
+               path_and(subject->sym, path, sym_and(subject->sym, subject->assumed, subject->whole_vectors)),
+               box, goal, flags, witness);
 }
 
 const Box *subject_fix_inputs(const Subject *subject, const Box *witness) {
@@ -330,6 +354,13 @@ bool has_iteration(const Subject *subject, const Term *term) {
     const GPtrArray *vars = sym_vars(subject->sym, term);
     for (guint i = 0; i < vars->len; i++)
         if (term_is_var(vars->pdata[i], VAR_INDEX) && !((const Term *)vars->pdata[i])->var->name)
+            return true;
+    return false;
+}
+
+bool has_guess(const Subject *subject, const Term *term) {
+    for (guint i = 0; i < subject->guesses->len; i++)
+        if (sym_mentions(subject->sym, term, subject->guesses->pdata[i]))
             return true;
     return false;
 }

@@ -27,12 +27,14 @@ typedef struct Subject {
     GPtrArray *inputs;  // Term: all that the launch and its kernel mention
     GPtrArray *sizes;   // those that are sizes
     GPtrArray *shaping; // those that the grid, block or shared bytes are computed from
+    GPtrArray *guesses; // those that stand for lost numbers
     GPtrArray *stated;  // sizes that the code gives an upper bound
     const Box *ordinary, *strict;
-    const Term *assumed; // what the configuration file promises
+    const Term *assumed;       // what the configuration file promises
+    const Term *whole_vectors; // what a witness must keep to of guessed sizes
     int64_t last_step;
     bool is_over_budget;
-    bool seeks_edges;        // only the first instances of a launch do
+    bool seeks_edges;        // only the first instances of a launch do, and none with guesses
     GPtrArray *verdicts;     // Verdict, made when first asked for
     GHashTable *coordinates; // an access's offset -> its Coordinates
 } Subject;
@@ -46,6 +48,7 @@ bool subject_find(Subject *subject, const Path *path, const Box *box, const Term
 const Box *subject_fix_inputs(const Subject *subject, const Box *witness);
 // Whether a term varies from thread to thread.
 bool subject_is_threaded(const Subject *subject, const Term *term);
+bool has_guess(const Subject *subject, const Term *term);
 // Whether it moves with a loop.
 bool has_iteration(const Subject *subject, const Term *term);
 const Term *subject_threads(const Subject *subject);

@@ -47,6 +47,27 @@ static const Box *with_knobs(const Subject *subject, const Box *box, const GPtrA
     return box;
 }
 
+// The program may give a lost number one value only, so the fault must not turn on which.
+static bool holds_at_any_guess(Subject *subject, const Question *question, Fault fault, const Box *box) {
+    static const Wide guesses[] = {1024, 16, 768};
+    Sym *sym = subject->sym;
+    for (size_t i = 0; i < G_N_ELEMENTS(guesses) && !question->trusts_guesses; i++) {
+        const Box *pinned = box, *found;
+        for (guint j = 0; j < subject->guesses->len; j++) {
+            const Term *guess = subject->guesses->pdata[j];
+            const Interval range = box_range(box, guess);
+            if (sym_mentions(sym, fault.condition, guess) ||
+                (question->thread_path && sym_mentions(sym, subject_threads(subject), guess)))
+                pinned = box_with(sym, pinned, guess, interval_point(CLAMP(guesses[i], range.lo, range.hi)));
+        }
+        if (pinned == box)
+            return true;
+        if (!subject_find(subject, path_of(subject, question), pinned, fault_goal(sym, fault), 0, &found))
+            return false;
+    }
+    return true;
+}
+
 static bool find_in(Subject *subject, const Question *question, Fault fault, const Box *box,
                     const Box **witness) {
     Sym *sym = subject->sym;
@@ -54,7 +75,8 @@ static bool find_in(Subject *subject, const Question *question, Fault fault, con
     const bool in_kernel = question->thread_path != NULL;
     const unsigned flags = in_kernel ? 0 : FIND_SMALLEST;
     if ((fault.amount->flags & TERM_IS_OPAQUE) ||
-        (!question->is_known_possible && subject_impossible(subject, path, box, fault.condition)))
+        (!question->is_known_possible && subject_impossible(subject, path, box, fault.condition)) ||
+        !holds_at_any_guess(subject, question, fault, box))
         return false;
     g_autoptr(GPtrArray) knobs = knobs_of(subject, question, fault);
     *witness = NULL;
@@ -195,7 +217,7 @@ static bool only_ends_the_work(const Subject *subject, const Access *access, con
 // Little is left to the caller where one input both sizes the buffer and bounds the access, or where
 // the code itself says how large an input may be beside an array of fixed size.
 static bool is_accounted_for(const Subject *subject, const Access *access, const Term *input) {
-    const Term *size = access ? access->object->size : NULL;
+    const Term *size = access ? access->size : NULL;
     if (!size || !sym_mentions(subject->sym, size, input))
         return size && term_is_const(size) && access->object->space != SPACE_MEMORY &&
                (is_among(subject->stated, input) || only_ends_the_work(subject, access, input));

@@ -16,6 +16,7 @@ typedef struct Question {
     const Path *thread_path; // for a fault in the kernel; NULL for one in the launch's shape
     const Term *if_ordinary; // holds too for ordinary inputs; may be NULL
     bool is_known_possible;  // a proof against it has been tried
+    bool trusts_guesses;     // the code shows that it expects any size, so a guess is as good as an input
     bool is_ordinary_only;   // no edges are looked for
 } Question;
 

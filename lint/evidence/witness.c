@@ -128,16 +128,17 @@ static json_t *buffers_json(const Run *run, const Replay *replay, bool is_contro
     for (guint i = 0; i < run->buffers->len; i++) {
         const Object *object = run->buffers->pdata[i];
         const bool is_at_fault = !is_control && replay->access && replay->access->object == object;
+        const Term *size = launch_size_of(run->subject->launch, object);
         const char *extent = "unknown";
         Wide bytes = 0;
         if (is_at_fault && replay->extent) {
             extent = "implied";
             bytes = replay->extent;
-        } else if (object->size && sym_value(run->subject->sym, run->witness, object->size, &bytes) &&
+        } else if (size && sym_value(run->subject->sym, run->witness, size, &bytes) &&
                    (is_at_fault || !replay->access)) {
             extent = "seen";
         } else {
-            bytes = MAX(is_refusal ? 1 : generous_size(run, object), object->size ? bytes : 0);
+            bytes = MAX(is_refusal ? 1 : generous_size(run, object), size ? bytes : 0);
             bytes = MAX(bytes, is_at_fault ? replay->offset + replay->access->width : 0);
         }
         json_array_append_new(buffers,
@@ -319,8 +320,9 @@ const char *witness_text(const Subject *subject, const Box *witness) {
         const Term *input = subject->inputs->pdata[i];
         const Interval range = box_range(witness, input);
         if (range.lo == range.hi && is_given(subject, witness, input))
-            g_string_append_printf(text, "%s%s = %s", text->len ? ", " : "", input->var->name,
-                                   sym_number_text(subject->sym, range.lo));
+            g_string_append_printf(text, "%s%s = %s%s", text->len ? ", " : "", input->var->name,
+                                   sym_number_text(subject->sym, range.lo),
+                                   is_among(subject->guesses, input) ? " (assumed)" : "");
     }
     append_axes(subject, witness, text, "grid", launch->grid);
     append_axes(subject, witness, text, "block", launch->block);

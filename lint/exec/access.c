@@ -30,7 +30,7 @@ static void record_on_path(Exec *exec, const Path *path, const Value *place, Acc
     }
     if (place->kind != VALUE_POINTER || !place->object || path_is_false(path))
         return;
-    const Term *size = place->object->size;
+    const Term *size = launch_size_of(exec->launch, place->object);
     const bool is_plainly_inside = size && term_is_const(size) && term_is_const(place->term) &&
                                    place->term->value >= 0 &&
                                    place->term->value + access.width <= size->value;
@@ -39,6 +39,7 @@ static void record_on_path(Exec *exec, const Path *path, const Value *place, Acc
     if (place->object->space == SPACE_LOCAL && !size)
         return;
     access.object = place->object;
+    access.size = size;
     access.offset = place->term;
     access.low = place->low;
     access.high = place->high;
@@ -62,8 +63,10 @@ static const Value *read_table(Exec *exec, const Value *place, const IrType *typ
     const Term *scaled = offset->op == SYM_ADD && term_is_const(offset->b) ? offset->a : offset;
     const Wide stride = scaled->op == SYM_MUL && term_is_const(scaled->b) ? scaled->b->value : 1;
     const Term *source = value_source(exec, value_int(exec, offset), NULL);
-    const Value *value =
-        value_opaque(exec, type, object->space == SPACE_LOCAL || object->is_read_only ? source : NULL);
+    const Value *value = object->space == SPACE_LOCAL || object->is_read_only
+                             ? value_opaque(exec, type, source)
+                         : object->is_from_device ? value_opaque(exec, type, NULL)
+                                                  : value_lost(exec, type);
     if (!object->size || !term_is_const(object->size) || stride < type->size || stride <= 0 ||
         object->size->value / stride > MAX_TABLE || (exec->launch && !object->is_read_only) ||
         type->kind == IR_TYPE_FLOAT)
@@ -113,8 +116,11 @@ static void read_leaves(Exec *exec, const Value *place, const IrType *type, int6
 const Value *load(Exec *exec, const Value *place, const IrType *type, const IrExpr *expr) {
     if (!type_is_handle(type) && !type->is_closure)
         record_access(exec, place, type->size, false, expr);
-    if (!is_aggregate(type))
-        return read_scalar(exec, place, type);
+    if (!is_aggregate(type)) {
+        const Value *value = read_scalar(exec, place, type);
+        name_lost(exec, value, expr);
+        return value;
+    }
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Cell));
     read_leaves(exec, place, type, 0, cells);
     exec->steps += cells->len;
@@ -221,11 +227,12 @@ void let_escape(Exec *exec, const Value *value, bool may_write) {
     escape(exec, value, may_write, ESCAPE_DEPTH);
 }
 
-void overwrite(Exec *exec, const Value *pointer) {
+void overwrite(Exec *exec, const Value *pointer, bool is_from_device) {
     if (pointer->kind == VALUE_CHOICE) {
-        overwrite(exec, pointer->left);
-        overwrite(exec, pointer->right);
+        overwrite(exec, pointer->left, is_from_device);
+        overwrite(exec, pointer->right, is_from_device);
     } else if (pointer->kind == VALUE_POINTER && pointer->object && is_followed(exec, pointer->object)) {
+        pointer->object->is_from_device |= is_from_device;
         memory_forget(exec, pointer->object);
     }
 }

@@ -118,12 +118,46 @@ static const Value *run_body(const Call *call, const Closure *closure) {
     return exec->launch ? result : without_fallback(exec, result);
 }
 
+static bool is_bare_buffer(const Exec *exec, const Value *value) {
+    int cells = 0;
+    if (value->kind == VALUE_CHOICE)
+        return is_bare_buffer(exec, value->left) && is_bare_buffer(exec, value->right);
+    if (value->kind == VALUE_POINTER && value->object)
+        memory_cells(exec, value->object, &cells);
+    return value->kind == VALUE_POINTER && !cells && !(value->object && value->object->var);
+}
+
+// A rehearsal asks only what a loop changes, and a launcher that is handed numbers and buffers changes no
+// more than those buffers. Skipping it saves most of the cost of nested loops.
+static bool skips_launcher(const Call *call) {
+    Exec *exec = call->exec;
+    if (!exec->rehearsals || exec->launch || call->self || call->function->result->kind != IR_TYPE_VOID ||
+        !g_hash_table_contains(exec->overview->launching, call->function))
+        return false;
+    for (int i = 0; i < call->count; i++) {
+        const ValueKind kind = call->args[i]->kind;
+        if (kind != VALUE_INT && kind != VALUE_REAL && kind != VALUE_UNKNOWN &&
+            !is_bare_buffer(exec, call->args[i]))
+            return false;
+    }
+    g_autoptr(GPtrArray) globals = overview_written_by(exec->overview, call->function);
+    if (globals->len > exec->overview->changing_exports->len)
+        return false;
+    for (int i = 0; i < call->count; i++)
+        if (call->args[i]->kind != VALUE_POINTER || !call->args[i]->object ||
+            call->args[i]->object->fill != FILL_INPUT)
+            overwrite(exec, call->args[i], true);
+    return true;
+}
+
 static const Value *follow(Call *call, const Closure *closure) {
     Exec *exec = call->exec;
     const IrFunction *function = call->function;
     if (!function->body || is_too_deep(exec, function) ||
         (!exec->launch && g_hash_table_contains(exec->too_costly, function)))
         return NULL;
+    if (!closure && skips_launcher(call))
+        return value_unknown();
     if (exec->launch || !exec->frame || g_hash_table_contains(exec->overview->launching, function))
         return run_body(call, closure);
     const State before = state_fork(exec);

@@ -7,7 +7,7 @@ enum { ENTRY_STEPS = 1500000, HOST_STEPS = 6000000, ALL_KERNEL_STEPS = 6000000 }
 static const Value *new_argument(Exec *exec, const IrVar *param, bool is_input) {
     const IrType *type = param->type;
     if (!is_input)
-        return value_opaque(exec, type, NULL);
+        return exec->trace->is_cut_short ? value_lost(exec, type) : value_opaque(exec, type, NULL);
     if (type->kind != IR_TYPE_RECORD || type->is_opaque)
         return value_input(exec, type, param->name);
     const Value *place = new_local(exec, type, param);
@@ -114,6 +114,7 @@ const Trace *trace_program(Arena *arena, const IrUnit *host, const IrSide *side)
                  .kernel_steps_left = ALL_KERNEL_STEPS,
                  .has_two_parses = side->unit != host,
                  .damaged = arena_table(arena, NULL, NULL),
+                 .lost = arena_table(arena, NULL, NULL),
                  .too_costly = arena_table(arena, NULL, NULL),
                  .loop_changes = arena_table(arena, NULL, NULL),
                  .instances = arena_table(arena, NULL, NULL),

@@ -58,6 +58,7 @@ struct Exec {
     GHashTable *shared;  // IrVar -> its place, for this launch
     const Value *dynamic_shared;
     GHashTable *damaged;      // opaque variables that stand for code lost to a parse error
+    GHashTable *lost;         // opaque variables that a launch may guess
     GHashTable *too_costly;   // IrFunction: host helpers that are no longer followed
     GHashTable *loop_changes; // IrStmt -> what it changed when last summarised
     GHashTable *instances;    // IrExpr -> its Launches
@@ -104,6 +105,7 @@ const Value *value_opaque(Exec *exec, const IrType *type, const Term *source);
 const Value *value_input(Exec *exec, const IrType *type, const char *name);
 // An input that is a number of elements.
 const Value *value_count(Exec *exec, const char *name);
+const Term *guessed_input(Exec *exec, const char *name, Interval range);
 const Value *value_setting(Exec *exec, const char *name, Interval range, const Wide usual[USUAL_VALUES]);
 const Value *value_merge(Exec *exec, const Term *condition, const Value *a, const Value *b);
 bool value_same(const Value *a, const Value *b);
@@ -119,6 +121,15 @@ Interval type_range(const IrType *type);
 bool type_is_integer(const IrType *type);
 bool type_is_handle(const IrType *type);
 const IrField *type_field(const IrType *type, const char *name);
+
+// guess.c
+// Marks an opaque variable of the host's as a lost number, and returns it.
+const Term *lose_term(Exec *exec, const Term *opaque);
+const Value *value_lost(Exec *exec, const IrType *type);
+bool is_lost(const Exec *exec, const Term *term);
+// `expr`, which may be NULL, has read the value.
+void name_lost(const Exec *exec, const Value *value, const IrExpr *expr);
+void guess_lost_numbers(Exec *exec, Launch *launch);
 
 // arith.c
 const Term *value_truth(Exec *exec, const Value *value);
@@ -137,7 +148,7 @@ void record_access(Exec *exec, const Value *place, int64_t width, bool is_write,
 // Code that is not followed may have written through the pointers in `value`, or only read them.
 void let_escape(Exec *exec, const Value *value, bool may_write);
 // What `pointer` leads to has been overwritten with data.
-void overwrite(Exec *exec, const Value *pointer);
+void overwrite(Exec *exec, const Value *pointer, bool is_from_device);
 
 // variable.c
 const Value *new_local(Exec *exec, const IrType *type, const IrVar *var);

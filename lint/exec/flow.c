@@ -37,11 +37,13 @@ const Value *rejoin(Exec *exec, const Exit *exits, const Value *value) {
 
 // A test of an opaque result passes, unless it orders that result against a size, or computes with it: then
 // it is a limit.
-static bool is_opaque_check(const Term *condition) {
+static bool is_opaque_check(const Exec *exec, const Term *condition) {
     if (condition->op == SYM_NOT)
-        return is_opaque_check(condition->a);
+        return is_opaque_check(exec, condition->a);
     if (condition->op == SYM_AND || condition->op == SYM_OR)
-        return is_opaque_check(condition->a) && is_opaque_check(condition->b);
+        return is_opaque_check(exec, condition->a) && is_opaque_check(exec, condition->b);
+    if (condition->b && (is_lost(exec, condition->a) || is_lost(exec, condition->b)))
+        return false;
     const unsigned sides = condition->b ? condition->a->flags | condition->b->flags : 0;
     const bool is_result =
         condition->op == SYM_EQ && (term_is_var(term_unwrapped(condition->a), VAR_OPAQUE) ||
@@ -84,7 +86,7 @@ const Value *run_both_ways(Exec *exec, const Term *condition, Branch branch, con
     const Value *value = value_merge(exec, state_merge(exec, ends[0]), values[0], values[1]);
     const bool is_check = went_straight[path_is_false(ends[0].path)] &&
                           path_is_false(ends[0].path) != path_is_false(ends[1].path);
-    if (is_check && same_exits(&frame, exec->frame) && !exec->launch && is_opaque_check(condition))
+    if (is_check && same_exits(&frame, exec->frame) && !exec->launch && is_opaque_check(exec, condition))
         exec->state.path = before.path;
     return value;
 }

@@ -4,7 +4,7 @@
 
 #include "lint/sym/normal.h"
 
-enum { MAX_REHEARSALS = 6, MAX_OPTIONS = 64 };
+enum { MAX_REHEARSALS = 6, MAX_OPTIONS = 64, MAX_READ_DEPTH = 8 };
 
 // A change to a variable, remembered from one summary of a loop to the next.
 typedef struct {
@@ -59,7 +59,7 @@ static void stand_in(Exec *exec, GArray *all) {
 
 // Returns whether a pointer turned out to move between objects.
 static bool read_next(Exec *exec, GArray *all) {
-    bool is_lost = false;
+    bool has_strayed = false;
     for (guint i = 0; i < all->len; i++) {
         Carried *carried = &g_array_index(all, Carried, i);
         if (carried->kind == CARRY_LOST)
@@ -69,10 +69,10 @@ static bool read_next(Exec *exec, GArray *all) {
         if (!is_dead(exec) && (next->kind != carried->start->kind ||
                                (next->kind == VALUE_POINTER && next->object != carried->start->object))) {
             carried->kind = CARRY_LOST;
-            is_lost = true;
+            has_strayed = true;
         }
     }
-    return is_lost;
+    return has_strayed;
 }
 
 static void exit_changes(const State *head, const Exit *exit, GArray *changes) {
@@ -189,6 +189,15 @@ static const Term *set_by_option(Exec *exec, const Carried *carried, const Term 
     return otherwise ? set_by_option(exec, carried, next->b, otherwise, room) : NULL;
 }
 
+// Whether an iteration may set a variable to a number from outside, as a parser's loop does.
+static bool is_read_in(const Exec *exec, const Term *next, int depth) {
+    next = term_unwrapped(next);
+    if (next->op == SYM_ITE)
+        return depth > 0 && (is_read_in(exec, next->b, depth - 1) || is_read_in(exec, next->c, depth - 1));
+    const InputInfo *info = g_hash_table_lookup(exec->trace->inputs, next);
+    return is_lost(exec, next) || (info && info->is_parsed);
+}
+
 static const Term *carried_at(Exec *exec, const Carried *carried, const Term *k) {
     Sym *sym = exec->sym;
     const Term *start = carried->start->term, *term;
@@ -206,6 +215,8 @@ static const Term *carried_at(Exec *exec, const Carried *carried, const Term *k)
         if (!source && !carried->is_data && !(k->flags & TERM_HAS_OPAQUE))
             source = sym_const(sym, 0);
         const Term *later = opaque_term(exec, interval_join(start->range, carried->next->range), source);
+        if (is_read_in(exec, carried->next, MAX_READ_DEPTH))
+            lose_term(exec, later);
         return k->flags & TERM_IS_OPAQUE ? later : sym_ite(sym, sym_is(sym, k, 0), start, later);
     }
     const Term *moved = sym_mul(sym, k, carried->step);

@@ -107,7 +107,7 @@ static void use_constants(Exec *exec, Launch *launch) {
 static bool repeats(const Launch *launch, const Launch *earlier) {
     bool is_same = earlier->entry == launch->entry && earlier->dynamic_shared == launch->dynamic_shared &&
                    earlier->opt_in == launch->opt_in && earlier->caller.offset == launch->caller.offset &&
-                   path_common(earlier->path, launch->path) == earlier->path;
+                   path_common(earlier->host_path, launch->host_path) == earlier->host_path;
     for (int axis = 0; axis < AXES && is_same; axis++)
         is_same = earlier->grid[axis]->term == launch->grid[axis]->term &&
                   earlier->block[axis]->term == launch->block[axis]->term &&
@@ -182,7 +182,8 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
                                                       : sym_const(exec->sym, 0),
                     .is_cooperative = request->is_cooperative,
                     .is_error_checked = expr->kind != IR_EXPR_LAUNCH,
-                    .path = path};
+                    .path = path,
+                    .host_path = path};
     for (int axis = 0; axis < AXES; axis++)
         draft.block_index[axis] = draft.thread_index[axis] = sym_const(exec->sym, 0);
     read_shape(exec, request->grid, draft.grid);
@@ -199,6 +200,7 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
         read_arguments(exec, request, &draft);
         read_kernel_attributes(exec, kernel, &draft);
     }
+    guess_lost_numbers(exec, &draft);
     use_constants(exec, &draft);
     const int earlier = earlier_instances(exec, &draft);
     if (earlier < 0 || earlier >= MAX_SHAPES)
@@ -240,7 +242,7 @@ void run_launch(Exec *exec, const LaunchRequest *request) {
     for (int i = 0; i < request->arg_count; i++)
         if (request->args[i]->kind == VALUE_POINTER && request->args[i]->object &&
             request->args[i]->object->fill != FILL_INPUT)
-            overwrite(exec, request->args[i]);
+            overwrite(exec, request->args[i], true);
 }
 
 void run_launch_expr(Exec *exec, const IrExpr *expr) {

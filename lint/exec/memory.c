@@ -175,7 +175,8 @@ static const Value *read_initial(Exec *exec, Object *object, Cell wanted) {
         return value_zero(exec, wanted.type);
     wanted.value = is_pristine && object->fill == FILL_INPUT && wanted.offset >= 0
                        ? input_at(exec, object, &wanted)
-                       : value_opaque(exec, wanted.type, NULL);
+                   : is_pristine && object->fill == FILL_LOST ? value_lost(exec, wanted.type)
+                                                              : value_opaque(exec, wanted.type, NULL);
     if (!cell || cell->value->kind == VALUE_UNKNOWN)
         object->initial = with_cell(exec, object, object->initial, wanted);
     return wanted.value;
@@ -198,7 +199,9 @@ const Value *memory_read(Exec *exec, Object *object, int64_t offset, const IrTyp
     // Kept, so that the next read gives the same.
     const Cell *cell = overlapping(contents, &wanted);
     wanted.value =
-        value_opaque(exec, type, value_source(exec, cell ? cell->value : NULL, thread_source(exec)));
+        !cell && !exec->launch && !object->is_from_device
+            ? value_lost(exec, type)
+            : value_opaque(exec, type, value_source(exec, cell ? cell->value : NULL, thread_source(exec)));
     if (wanted.value->kind != VALUE_UNKNOWN && (!cell || cell->value->kind == VALUE_UNKNOWN))
         install(exec, with_cell(exec, object, contents, wanted));
     return wanted.value;
@@ -251,7 +254,10 @@ static Contents *merge_contents(Exec *exec, const Term *is_a, const Contents *a,
         }
         if (cell.value->kind != VALUE_UNKNOWN) {
             const Value *other = read_in(exec, object, from_a ? b : a, cell);
-            other = other ? other : value_opaque(exec, cell.type, thread_source(exec));
+            other = other ? other
+                    : !exec->launch && !object->is_from_device
+                        ? value_lost(exec, cell.type)
+                        : value_opaque(exec, cell.type, thread_source(exec));
             cell.value = value_merge(exec, is_a, from_a ? cell.value : other, from_a ? other : cell.value);
         }
         merged->cells[merged->count++] = cell;
@@ -291,12 +297,12 @@ const Term *state_merge(Exec *exec, State other) {
 }
 
 static void contents_changes(const Contents *before, const Contents *after, GArray *changes) {
-    bool is_lost = after->is_forgotten && !(before && before->is_forgotten);
+    bool has_gone = after->is_forgotten && !(before && before->is_forgotten);
     for (int i = 0; before && i < before->count; i++)
-        is_lost |= !overlapping(after, &before->cells[i]);
-    if (is_lost)
+        has_gone |= !overlapping(after, &before->cells[i]);
+    if (has_gone)
         g_array_append_vals(changes, &(Change){after->object, 0, NULL}, 1);
-    for (int i = 0; i < after->count && !is_lost; i++)
+    for (int i = 0; i < after->count && !has_gone; i++)
         if (!same_cell(overlapping(before, &after->cells[i]), &after->cells[i]))
             g_array_append_vals(changes,
                                 &(Change){after->object, after->cells[i].offset, after->cells[i].type}, 1);

@@ -58,7 +58,7 @@ static const Value *vector_element(Call *call) {
 
 // Iterators are not followed, so whoever gets one may do anything with the elements.
 static const Value *vector_iterator(Call *call) {
-    overwrite(call->exec, vector_data(call));
+    overwrite(call->exec, vector_data(call), false);
     return call_result(call);
 }
 

@@ -22,7 +22,7 @@ static const Value *parsed_number(Call *call) {
         *(InputInfo *)g_hash_table_lookup(exec->trace->inputs, number->term) =
             (InputInfo){.is_parsed = true, .awaits_name = true};
     for (int i = 1; i < call->count; i++)
-        overwrite(exec, call->args[i]);
+        overwrite(exec, call->args[i], false);
     return number;
 }
 
@@ -37,12 +37,23 @@ static void read_into(const Call *call, int index) {
     if (is_number || type->kind == IR_TYPE_FLOAT)
         call_output(call, index, value_input(exec, type, text));
     else
-        overwrite(exec, call->args[index]);
+        overwrite(exec, call->args[index], false);
 }
 
 static const Value *scan(Call *call) {
     for (int i = call->variant; i < call->count; i++)
         read_into(call, i);
+    return call_result(call);
+}
+
+// A header's numbers are lost rather than parsed: its format may allow only some values.
+static const Value *read_bytes(Call *call) {
+    const IrType *type = call_pointee(call, 0);
+    const IrExpr *target = ir_without_casts(call->expr->args[0]);
+    if (type_is_integer(type) && target->kind == IR_EXPR_ADDRESS && target->a->kind != IR_EXPR_INDEX)
+        call_output(call, 0, value_lost(call->exec, type));
+    else
+        overwrite(call->exec, call->args[0], false);
     return call_result(call);
 }
 
@@ -68,7 +79,7 @@ static const Value *copy_bytes(Call *call) {
         store(exec, call->args[0], type,
               call->variant ? load(exec, call->args[1], type, NULL) : value_unknown(), NULL);
     else
-        overwrite(exec, call->args[0]);
+        overwrite(exec, call->args[0], false);
     return call->args[0];
 }
 
@@ -84,6 +95,7 @@ const Model host_models[] = {
     {"atoi atol atoll strtol strtoul strtoll strtoull stoi stol stoul stoll stoull", parsed_number, 0, 0},
     {"scanf", scan, 1, 0},
     {"sscanf fscanf", scan, 2, 0},
+    {"fread istream::read", read_bytes, 0, 0},
     {"istream::operator>>", extract, 0, MODEL_GIVES_PLACE},
     {"memcpy memmove __builtin_memcpy", copy_bytes, true, 0},
     {"memset __builtin_memset", copy_bytes, false, 0},

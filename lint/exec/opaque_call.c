@@ -22,7 +22,7 @@ static void clobber(Exec *exec, const Value *place, const IrType *type, bool is_
     if (type->size > 0 && place->kind == VALUE_POINTER)
         store(exec, place, &(const IrType){.kind = IR_TYPE_ARRAY, .size = type->size}, value_unknown(), NULL);
     else
-        overwrite(exec, place);
+        overwrite(exec, place, false);
 }
 
 static void hand_over(const Call *call, int index, bool is_runtime) {
@@ -39,7 +39,7 @@ static void hand_over(const Call *call, int index, bool is_runtime) {
     else if (!is_runtime)
         let_escape(exec, value, may_write);
     else if (may_write && type->kind == IR_TYPE_POINTER)
-        overwrite(exec, value);
+        overwrite(exec, value, true);
     if (value->kind == VALUE_FUNCTION && value->function->is_kernel &&
         !(call->function && call->function->is_system))
         set_kernel_attribute(call, value, ATTRIBUTE_SHARED, NULL);

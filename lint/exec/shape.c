@@ -104,7 +104,8 @@ const Value *handle_data(Exec *exec, const Value *handle, const IrType *element)
     Object *data = (*buffer)->object;
     data->name = handle->object->name;
     if (storage->count && element && element->size > 0) {
-        data->size = allocation_size(exec, sym_times(exec->sym, storage->count, element->size));
+        data->lost_size = sym_times(exec->sym, storage->count, element->size);
+        data->size = allocation_size(exec, data->lost_size);
         data->made_at = storage->made_by ? storage->made_by->range : (IrRange){0};
     }
     return *buffer;

@@ -9,6 +9,7 @@ enum { AXES = 3 };
 typedef struct {
     const IrExpr *expr; // the innermost that the user wrote
     Object *object;
+    const Term *size;   // the object's, in bytes; NULL where no allocation is in sight
     const Term *offset; // bytes
     int64_t width;
     const Term *low, *high; // the member array or row that it must stay in, or NULL
@@ -40,7 +41,9 @@ typedef struct {
     const Value *const *args;
     int arg_count;
     const Path *path;
-    GHashTable *constants; // what the path fixes, such as the subject of a switch: Term -> Term, or NULL
+    const Path *host_path;     // without guesses, and so shared with other launches
+    GHashTable *guessed_sizes; // Object -> Term; NULL in a launch with no guesses
+    GHashTable *constants;     // what the path fixes, such as the subject of a switch: Term -> Term, or NULL
     bool is_error_checked;
 
     bool is_refused;         // its constant shape is beyond every target
@@ -54,6 +57,11 @@ typedef struct {
     GPtrArray *standstills; // Standstill
 } Launch;
 
+static inline const Term *launch_size_of(const Launch *launch, const Object *object) {
+    return object->size || !launch->guessed_sizes ? object->size
+                                                  : g_hash_table_lookup(launch->guessed_sizes, object);
+}
+
 enum { USUAL_VALUES = 3 };
 
 // What is known of an input beyond its use.
@@ -61,6 +69,7 @@ typedef struct {
     bool is_setting; // a block shape or a property of the machine: never a size
     bool sizes_allocation;
     bool is_parsed;
+    bool is_guessed;          // it stands for a number that the host code has lost
     bool awaits_name;         // a parsed number takes the name of the first variable that it is stored in
     Wide usual[USUAL_VALUES]; // of a setting
 } InputInfo;

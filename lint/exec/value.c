@@ -149,6 +149,10 @@ const Value *value_count(Exec *exec, const char *name) {
     return new_input(exec, name, (Interval){0, INT64_MAX}, (InputInfo){0});
 }
 
+const Term *guessed_input(Exec *exec, const char *name, Interval range) {
+    return new_input(exec, name, range, (InputInfo){.is_guessed = true})->term;
+}
+
 const Value *value_setting(Exec *exec, const char *name, Interval range, const Wide usual[USUAL_VALUES]) {
     InputInfo info = {.is_setting = true};
     memcpy(info.usual, usual, sizeof info.usual);
@@ -225,7 +229,7 @@ static bool depends_on_choices(Exec *exec, const Term *term) {
     const GPtrArray *vars = term->flags & TERM_HAS_OPAQUE ? sym_vars(exec->sym, term) : NULL;
     for (guint i = 0; vars && i < vars->len; i++)
         if (((const Term *)vars->pdata[i])->var->source ||
-            g_hash_table_contains(exec->damaged, vars->pdata[i]))
+            g_hash_table_contains(exec->damaged, vars->pdata[i]) || is_lost(exec, vars->pdata[i]))
             return true;
     return false;
 }

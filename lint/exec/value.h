@@ -19,22 +19,24 @@ typedef enum {
 } Space;
 
 // What an object holds where nothing was written.
-typedef enum { FILL_OPAQUE, FILL_INPUT, FILL_ZERO } Fill;
+typedef enum { FILL_OPAQUE, FILL_INPUT, FILL_ZERO, FILL_LOST } Fill;
 
 typedef struct {
     int id;
     const char *name; // NULL until it is stored in a variable
     Space space;
     Fill fill;
-    const Term *size;     // in bytes; NULL where no allocation is in sight
-    int64_t element_size; // as its first pointer had it; 0 if unknown
+    const Term *size;      // in bytes; NULL where no allocation is in sight
+    const Term *lost_size; // where that is opaque, though a launch may guess it
+    int64_t element_size;  // as its first pointer had it; 0 if unknown
     const IrVar *var;
     IrRange made_at;
-    bool is_lasting;   // it was there before the entry point began
-    bool is_pointee;   // `name` is that of a pointer to it
-    bool is_read_only; // its initial contents hold for ever, on the device too
-    bool has_escaped;  // code that was not followed may use it
-    bool is_view;      // it stands for one dimension of a tensor, and has no address
+    bool is_lasting;     // it was there before the entry point began
+    bool is_pointee;     // `name` is that of a pointer to it
+    bool is_read_only;   // its initial contents hold for ever, on the device too
+    bool has_escaped;    // code that was not followed may use it
+    bool is_from_device; // a kernel or the runtime has written it
+    bool is_view;        // it stands for one dimension of a tensor, and has no address
     const Contents *initial;
     const Term *address; // made when first asked for
     Shape *shape;        // what the accessors of a library object return

@@ -38,6 +38,7 @@ const Term *allocation_size(Exec *exec, const Term *bytes) {
 const Value *new_allocation(Exec *exec, const Term *bytes, const IrExpr *expr) {
     Object *object = object_new(exec, (Object){.space = SPACE_MEMORY,
                                                .size = allocation_size(exec, bytes),
+                                               .lost_size = bytes,
                                                .made_at = expr->range,
                                                .is_pointee = true});
     return value_start_of(exec, object);
@@ -100,6 +101,7 @@ static const Value *global_place(Exec *exec, const IrVar *var) {
     const IrType *type = var->type->kind == IR_TYPE_REFERENCE ? var->type->element : var->type;
     const Value *place = value_start_of(exec, object_new(exec, describe(exec, type, var, space)));
     g_hash_table_insert(exec->globals, (gpointer)var, (gpointer)place);
+    place->object->fill = space == SPACE_MEMORY ? FILL_LOST : FILL_OPAQUE;
     if (starts_known(exec, var)) {
         place->object->fill = var->init ? FILL_OPAQUE : FILL_ZERO;
         if (var->init)
@@ -156,6 +158,6 @@ const Value *variable_place(Exec *exec, const IrVar *var) {
 void forget_globals(Exec *exec, const IrFunction *function) {
     g_autoptr(GPtrArray) globals = overview_written_by(exec->overview, function);
     for (guint i = 0; i < globals->len; i++)
-        overwrite(exec, variable_place(exec, globals->pdata[i]));
+        overwrite(exec, variable_place(exec, globals->pdata[i]), false);
     exec->steps += globals->len;
 }
