@@ -1,9 +1,11 @@
 #include "lint/analysis.h"
 
+#include "lint/evidence/likeness.h"
 #include "lint/evidence/listing.h"
 #include "rules/rules.h"
 
-static void run_rules(Lint *lint, GPtrArray *subjects) {
+// `clean` maps fingerprints to the Subjects in which nothing was found.
+static void run_rules(Lint *lint, GPtrArray *subjects, GHashTable *clean) {
     const GPtrArray *launches = lint->trace->launches;
     for (guint i = 0; i < launches->len; i++) {
         const Launch *launch = launches->pdata[i];
@@ -11,11 +13,16 @@ static void run_rules(Lint *lint, GPtrArray *subjects) {
             continue;
         Subject *subject = subject_new(lint, launch);
         g_ptr_array_add(subjects, subject);
+        const guint64 fingerprint = fingerprint_of(subject);
+        const guint claims = lint->claims->len;
+        subject->twin = g_hash_table_lookup(clean, &fingerprint);
         for (const RuleInfo *rule = rule_registry; rule->id; rule++)
             if (rule->check_launch && g_hash_table_contains(lint->job->rules, rule->id))
                 rule->check_launch(subject);
         // The listing counts the accesses whichever rules ran, and the budget is this launch's only now.
         verdicts_of(subject);
+        if (lint->claims->len == claims && !subject->twin)
+            g_hash_table_insert(clean, arena_copy(lint->arena, &fingerprint, sizeof fingerprint), subject);
     }
     for (const RuleInfo *rule = rule_registry; rule->id; rule++)
         if (rule->check_file && g_hash_table_contains(lint->job->rules, rule->id))
@@ -33,6 +40,7 @@ Report *analyse_job(Front *front, const LintJob *job, GError **error) {
         !(registers = registers_measure(job, error)))
         return NULL;
     GPtrArray *claims = arena_list(arena), *subjects = arena_list(arena);
+    GHashTable *clean = arena_table(arena, g_int64_hash, g_int64_equal);
     Lint *lints = ARENA_ARRAY(arena, Lint, program->side_count);
     for (int side = 0; side < program->side_count; side++) {
         const Trace *trace = trace_program(arena, program->host, &program->sides[side]);
@@ -45,7 +53,7 @@ Report *analyse_job(Front *front, const LintJob *job, GError **error) {
                              arena_table(arena, NULL, NULL),
                              arena_table(arena, NULL, NULL),
                              claims};
-        run_rules(&lints[side], subjects);
+        run_rules(&lints[side], subjects, clean);
     }
     list_launches(&lints[0], subjects, report);
     claims_report(claims, report);

@@ -28,8 +28,7 @@ static const Box *admitted_sizes(const Subject *subject) {
     const Box *box = subject->ordinary;
     for (guint i = 0; i < subject->inputs->len; i++) {
         const Term *input = subject->inputs->pdata[i];
-        if (is_among(subject->guesses, input) ||
-            (!is_among(subject->stated, input) && is_among(subject->sizes, input)))
+        if (!is_among(subject->stated, input) && is_among(subject->sizes, input))
             box = box_with(subject->sym, box, input, (Interval){1, UNSTATED_SIZE});
     }
     return box;
@@ -70,7 +69,7 @@ static bool find_wrap(Subject *subject, const Term *wrap, const Path *path, cons
                          wrap->a};
     const Box *witness;
     box = with_usual_knobs(subject, box, wrap);
-    if ((wrap->flags & TERM_IS_OPAQUE) || sym_range(sym, box, wrap->a).hi <= most)
+    if ((wrap->flags & TERM_IS_OPAQUE) || has_guess(subject, wrap) || sym_range(sym, box, wrap->a).hi <= most)
         return false;
     (*tried)++;
     if (subject_impossible(subject, path, box, fault.condition) ||
@@ -154,6 +153,8 @@ static bool check_term(Subject *subject, const Term *term, const Access *access,
 
 void check_index_overflow(Subject *subject) {
     const Launch *launch = subject->launch;
+    if (subject->twin)
+        return;
     for (int is_edge = 0; is_edge <= (subject->sizes->len && subject->seeks_edges); is_edge++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         int tried = 0;

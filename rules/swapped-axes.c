@@ -25,8 +25,7 @@ static Claim *claim_swap(Subject *subject, const Evidence *evidence, const Acces
 static bool check_guards(Subject *subject, const Access *access, int a, int b) {
     Gap gap;
     const Term *anywhere = sym_const(subject->sym, 1);
-    if (!find_gap(subject, access, a, anywhere, false, false, &gap) &&
-        !find_gap(subject, access, b, anywhere, false, false, &gap))
+    if (!find_gap(subject, access, a, anywhere, 0, &gap) && !find_gap(subject, access, b, anywhere, 0, &gap))
         return false;
     describe_gap(subject, claim_swap(subject, &gap.evidence, access, a, b), &gap);
     return true;

@@ -12,6 +12,49 @@ static bool shows_exchange(const Subject *subject, int axis) {
            term_equals(launch->block[axis]->term, 1) && !term_equals(grid, 1);
 }
 
+static bool counts_processors(const Subject *subject, const Value *const shape[AXES]) {
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    for (int axis = 0; axis < AXES; axis++)
+        add_value_inputs(shape[axis]->term, inputs);
+    for (guint i = 0; i < inputs->len; i++)
+        if (input_info(subject, inputs->pdata[i])->counts_processors)
+            return true;
+    return false;
+}
+
+// The shared memory has room for as many threads as the grid has blocks.
+static bool shares_by_grid(Subject *subject) {
+    Sym *sym = subject->sym;
+    const Launch *launch = subject->launch;
+    for (guint i = 0; i < launch->accesses->len && launch->shared_follows_grid; i++) {
+        const Access *access = launch->accesses->pdata[i];
+        const Box *witness;
+        if (access->object->space == SPACE_DYNAMIC_SHARED &&
+            sym_mentions(sym, access->offset, launch->thread_index[0]) &&
+            subject_find(subject, access->path, subject->ordinary, sym_le(sym, access->size, access->offset),
+                         FIND_QUICKLY, &witness))
+            return true;
+    }
+    return false;
+}
+
+// A guessed size is cut into blocks, beside a grid of whole warps.
+static bool divides_a_guess(const Subject *subject) {
+    const Value *const *grid = subject->launch->grid;
+    const Term *blocks =
+        sym_mul(subject->sym, sym_mul(subject->sym, grid[0]->term, grid[1]->term), grid[2]->term);
+    const Device *device = g_array_index(subject->lint->trace->targets, Target, 0).device;
+    return subject->block[0]->quotient && has_guess(subject, subject_threads(subject)) &&
+           term_is_const(blocks) && blocks->value % device->warp_size == 0;
+}
+
+// A block is assumed valid where it is a knob or a guess, unless the code shows that it is a count of blocks.
+static bool block_counts_blocks(Subject *subject) {
+    const Launch *launch = subject->launch;
+    return (counts_processors(subject, launch->block) && !counts_processors(subject, launch->grid)) ||
+           divides_a_guess(subject) || shares_by_grid(subject);
+}
+
 static const Term *is_accepted(const Subject *subject, const Device *device, const Value *const grid[AXES],
                                const Value *const block[AXES]) {
     Sym *sym = subject->sym;
@@ -47,16 +90,50 @@ static void exchange_operands(Subject *subject, Claim *claim) {
                         ir_char_after(block) == ',' ? ", ..." : "");
 }
 
-void check_swapped_dims(Subject *subject) {
+static Claim *check_refusal(Subject *subject) {
+    const bool is_mistaken = block_counts_blocks(subject);
+    const Question question = {.on_target = only_exchanged,
+                               .trusts_guesses = true,
+                               .knobs = is_mistaken ? KNOBS_ANY : KNOBS_EACH_USUAL};
     Evidence evidence;
-    if (!(shows_exchange(subject, 0) || shows_exchange(subject, 1) || shows_exchange(subject, 2)) ||
-        !weigh(subject, &(Question){.on_target = only_exchanged, .trusts_guesses = true}, &evidence))
+    if (!(is_mistaken || shows_exchange(subject, 0) || shows_exchange(subject, 1) ||
+          shows_exchange(subject, 2)) ||
+        !weigh(subject, &question, &evidence))
+        return NULL;
+    return claim_refusal(subject, "swapped-dims", &evidence,
+                         say(subject,
+                             "the grid and the block are exchanged: a block of %s threads is refused on %s",
+                             text_at_witness(subject, evidence.witness, evidence.fault.amount),
+                             device_text(subject->lint->arena, evidence.target->device)));
+}
+
+// Blocks of one thread, in a kernel that tells only threads apart, all do the first thread's work.
+static Claim *check_lone_threads(Subject *subject) {
+    const Launch *launch = subject->launch;
+    if (!term_equals(subject_threads(subject), 1) || launch->reads_block_index[0] ||
+        launch->reads_block_index[1] || launch->reads_block_index[2])
+        return NULL;
+    for (int axis = 0; axis < AXES; axis++) {
+        g_autoptr(GPtrArray) accesses = covering_accesses(subject, AXES + axis);
+        const Term *is_meant = sym_above(subject->sym, launch->grid[axis]->term, 1);
+        Gap gap;
+        if (!accesses->len || !find_gap(subject, accesses->pdata[0], AXES + axis, is_meant,
+                                        GAP_IN_THIS_LAUNCH | GAP_TRUSTS_GUESSES, &gap))
+            continue;
+        Claim *claim = claim_launch(subject, "swapped-dims", launch->range, &gap.evidence, "%s",
+                                    "the grid and the block are exchanged: the kernel reads only threadIdx, "
+                                    "and each block has one thread");
+        describe_gap(subject, claim, &gap);
+        claim_relate(claim, gap.access->expr->range, "every block makes this same access");
+        return claim;
+    }
+    return NULL;
+}
+
+void check_swapped_dims(Subject *subject) {
+    Claim *claim = check_refusal(subject);
+    if (!claim && !(claim = check_lone_threads(subject)))
         return;
-    Claim *claim = claim_refusal(
-        subject, "swapped-dims", &evidence,
-        say(subject, "the grid and the block are exchanged: a block of %s threads is refused on %s",
-            text_at_witness(subject, evidence.witness, evidence.fault.amount),
-            device_text(subject->lint->arena, evidence.target->device)));
     claim->advice = "give the grid first and the block second";
     exchange_operands(subject, claim);
 }

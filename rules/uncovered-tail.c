@@ -95,8 +95,7 @@ static void check_clamped_block(Subject *subject, int axis) {
         const Access *access = accesses->pdata[i];
         Gap gap;
         if (is_left_to_thread(subject, access, axis) ||
-            !find_gap(subject, access, AXES + axis, sym_lt(subject->sym, thread, rounding->size), false,
-                      false, &gap))
+            !find_gap(subject, access, AXES + axis, sym_lt(subject->sym, thread, rounding->size), 0, &gap))
             continue;
         Claim *claim = claim_launch(subject, "uncovered-tail", subject->launch->range, &gap.evidence,
                                     "no thread reaches the end of '%s': block.%c is clamped",
@@ -117,9 +116,11 @@ void check_uncovered_tail(Subject *subject) {
             bool is_guarded;
             const Term *wanted = wanted_thread(subject, accesses->pdata[i], axis, &is_guarded);
             Gap gap;
+            const unsigned flags = rounding->is_clamped ? GAP_WITH_EDGES
+                                   : is_guarded         ? GAP_TRUSTS_GUESSES
+                                                        : 0;
             const bool is_beyond_grid =
-                wanted && find_gap(subject, accesses->pdata[i], axis, wanted, rounding->is_clamped,
-                                   is_guarded && !rounding->is_clamped, &gap);
+                wanted && find_gap(subject, accesses->pdata[i], axis, wanted, flags, &gap);
             if (!is_beyond_grid && !find_remainder(subject, accesses->pdata[i], rounding, &gap))
                 continue;
             if ((is_beyond_grid && !is_guarded && !term_equals(wanted, 1) &&

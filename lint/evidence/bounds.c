@@ -3,12 +3,18 @@
 #include "lint/evidence/bounds.h"
 
 #include "lint/evidence/coordinate.h"
+#include "lint/evidence/inclusive.h"
 #include "lint/sym/normal.h"
 
 enum { MAX_FAILURES = 8, COSTLY_STEPS = 200000 };
 
 static const Term *end_of(Sym *sym, const Access *access) {
     return sym_plus(sym, access->offset, access->width);
+}
+
+static const Term *is_beyond(Subject *subject, const Access *access) {
+    const Term *surplus = access_is_surplus(subject, access), *one_past = one_past_count(subject, access);
+    return one_past ? sym_or(subject->sym, surplus, one_past) : surplus;
 }
 
 Wide reach_into(Subject *subject, const Object *object, const Box *box, bool without_surplus) {
@@ -20,7 +26,7 @@ Wide reach_into(Subject *subject, const Object *object, const Box *box, bool wit
         if (access->object != object || (access->offset->flags & TERM_IS_OPAQUE))
             continue;
         const Path *path = without_surplus
-                               ? path_and(sym, access->path, sym_not(sym, access_is_surplus(subject, access)))
+                               ? path_and(sym, access->path, sym_not(sym, is_beyond(subject, access)))
                                : access->path;
         if (!subject_impossible(subject, path, box, sym_above(sym, end_of(sym, access), reach)) &&
             sym_maximum(sym, path, box, end_of(sym, access), &end))
@@ -33,6 +39,11 @@ static const Term *leaves(Sym *sym, const Access *access, const Term *low, const
     return sym_or(sym, sym_lt(sym, high, end_of(sym, access)), sym_lt(sym, access->offset, low));
 }
 
+static bool scales_with_block(const Subject *subject, const Access *access) {
+    const Term *threads = term_unwrapped(subject->launch->block[0]->term);
+    return access->object->space == SPACE_DYNAMIC_SHARED && sym_mentions(subject->sym, access->size, threads);
+}
+
 static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition, const Term *extent,
                        bool trusts_guesses) {
     const Access *access = verdict->access;
@@ -41,6 +52,7 @@ static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition
         .thread_path = access->path,
         .is_known_possible = true,
         .trusts_guesses = trusts_guesses,
+        .knobs = scales_with_block(subject, access) ? KNOBS_MOST_USUAL : KNOBS_EACH_USUAL,
         .is_ordinary_only = true};
     Evidence evidence;
     if (!weigh(subject, &question, &evidence))
@@ -187,6 +199,28 @@ static bool expects_any_size(Subject *subject, const Access *access) {
     return true;
 }
 
+// Looks for a thread where `is_past` holds that reaches further than the others.
+static bool find_implied(Subject *subject, Verdict *implied, const Term *is_past, const Term *size,
+                         bool trusts_guesses) {
+    Sym *sym = subject->sym;
+    const Access *access = implied->access;
+    // An allocation in sight must be overrun too, or the witness would be none.
+    const Term *is_outside =
+        access->size ? sym_lt(sym, access->size, end_of(sym, access)) : sym_const(sym, 1);
+    if (!find_fault(subject, implied, sym_and(sym, is_past, is_outside), size, trusts_guesses))
+        return false;
+    const Box *fixed = subject_fix_inputs(subject, implied->evidence.witness);
+    implied->extent =
+        MAX(reach_into(subject, access->object, fixed, true), straddled_extent(subject, implied));
+    const Term *goal = sym_and(sym, fault_goal(sym, implied->evidence.fault),
+                               sym_above(sym, end_of(sym, access), implied->extent));
+    if (!subject_find(subject, access->path, fixed, goal, 0, &implied->evidence.witness))
+        return false;
+    implied->evidence.fault.condition = is_past;
+    implied->evidence.is_error = false;
+    return true;
+}
+
 static void check_implied(Subject *subject, Verdict *verdict) {
     Sym *sym = subject->sym;
     const Access *access = verdict->access;
@@ -201,27 +235,24 @@ static void check_implied(Subject *subject, Verdict *verdict) {
     const Term *sizes = sym_const(sym, 0);
     for (int axis = 0; axis < AXES; axis++)
         sizes = coordinates[axis].has_threads ? sym_add(sym, sizes, coordinates[axis].size) : sizes;
-    const Term *is_past_size = sym_and(sym, surplus, sym_above(sym, sizes, 0));
-    // An allocation in sight must be overrun too, or the witness would be none.
-    const Term *allocated = access->size;
-    const Term *is_outside = allocated ? sym_lt(sym, allocated, end_of(sym, access)) : sym_const(sym, 1);
-    if (is_safe || !find_fault(subject, &implied, sym_and(sym, is_past_size, is_outside), sizes,
-                               expects_any_size(subject, access)))
+    if (is_safe || !find_implied(subject, &implied, sym_and(sym, surplus, sym_above(sym, sizes, 0)), sizes,
+                                 expects_any_size(subject, access)))
         return;
-    const Box *fixed = subject_fix_inputs(subject, implied.evidence.witness);
-    implied.extent =
-        MAX(reach_into(subject, access->object, fixed, true), straddled_extent(subject, &implied));
-    const Term *goal = sym_and(sym, fault_goal(sym, implied.evidence.fault),
-                               sym_above(sym, end_of(sym, access), implied.extent));
-    if (!subject_find(subject, access->path, fixed, goal, 0, &implied.evidence.witness))
-        return;
-    implied.evidence.fault.condition = is_past_size;
     grade_relation(subject, &implied);
     blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
     implied.evidence.is_edge |= is_spare_element(subject, &implied) || is_per_thread(subject, &implied);
-    implied.evidence.is_error = false;
     if (verdict->outcome != ACCESS_FAULTY || !implied.evidence.is_edge)
         *verdict = implied;
+}
+
+static void check_inclusive(Subject *subject, Verdict *verdict) {
+    const Access *access = verdict->access;
+    const Term *one_past = one_past_count(subject, access);
+    Verdict implied = {access, ACCESS_FAULTY, CAUSE_WRONG_GUARD, .axis = -1, .is_implied = true};
+    if (!one_past || !find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
+        return;
+    implied.offset = value_at_witness(subject, implied.evidence.witness, access->offset);
+    *verdict = implied;
 }
 
 static void decide(Subject *subject, Verdict *verdict) {
@@ -237,6 +268,8 @@ static void decide(Subject *subject, Verdict *verdict) {
         (is_unrelated || (!size && verdict->outcome != ACCESS_FAULTY) ||
          (subject->guesses->len && verdict->outcome == ACCESS_UNDECIDED)))
         check_implied(subject, verdict);
+    if (access->object->space == SPACE_MEMORY && !in_whole && verdict->outcome != ACCESS_FAULTY)
+        check_inclusive(subject, verdict);
 }
 
 // An access that is unrolled or instantiated many times is given up once enough of them have resisted.
@@ -273,6 +306,10 @@ const GPtrArray *verdicts_of(Subject *subject) {
     Arena *arena = subject->lint->arena;
     if (subject->verdicts)
         return subject->verdicts;
+    if (subject->twin) {
+        subject->is_over_budget |= subject->twin->is_over_budget;
+        return subject->verdicts = subject->twin->verdicts;
+    }
     subject->verdicts = arena_list(arena);
     const GPtrArray *accesses = subject->launch->accesses;
     g_autoptr(GHashTable) by_offset =

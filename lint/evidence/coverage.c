@@ -35,12 +35,14 @@ static bool is_skipped(Subject *subject, const Launch *other, const Box *fixed) 
     return false;
 }
 
-static bool is_untouched(Subject *subject, const Object *object, Wide offset, const Box *fixed) {
+static bool is_untouched(Subject *subject, const Object *object, Wide offset, const Box *fixed,
+                         unsigned flags) {
     Sym *sym = subject->sym;
     const GPtrArray *launches = subject->lint->trace->launches;
     for (guint i = 0; i < launches->len; i++) {
         const Launch *other = launches->pdata[i];
-        if (other->entry != subject->launch->entry || is_skipped(subject, other, fixed))
+        if (other->entry != subject->launch->entry ||
+            (other != subject->launch && (flags & GAP_IN_THIS_LAUNCH)) || is_skipped(subject, other, fixed))
             continue;
         for (guint j = 0; j < other->accesses->len; j++) {
             const Access *access = other->accesses->pdata[j];
@@ -55,8 +57,8 @@ static bool is_untouched(Subject *subject, const Object *object, Wide offset, co
     return true;
 }
 
-bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
-              bool is_guarded, Gap *gap) {
+bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, unsigned flags,
+              Gap *gap) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;
     const Term *block = index_of(launch, axis),
@@ -69,8 +71,8 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
         reaches = sym_and(sym, reaches, sym_le(sym, sym_plus(sym, offset, access->width), access->size));
     const Question question = {.fault = {reaches, offset},
                                .thread_path = launch->kernel_path,
-                               .trusts_guesses = is_guarded,
-                               .is_ordinary_only = !with_edges};
+                               .trusts_guesses = flags & GAP_TRUSTS_GUESSES,
+                               .is_ordinary_only = !(flags & GAP_WITH_EDGES)};
     *gap = (Gap){.access = access};
     if (!weigh(subject, &question, &gap->evidence))
         return false;
@@ -79,10 +81,10 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
     // halo.
     const Wide first = value_at_witness(subject, gap->evidence.witness, offset);
     gap->offset = first;
-    if (!is_untouched(subject, access->object, first, fixed)) {
+    if (!is_untouched(subject, access->object, first, fixed, flags)) {
         if (has_iteration(subject, offset) ||
             !sym_maximum(sym, path_and(sym, launch->kernel_path, reaches), fixed, offset, &gap->offset) ||
-            gap->offset == first || !is_untouched(subject, access->object, gap->offset, fixed))
+            gap->offset == first || !is_untouched(subject, access->object, gap->offset, fixed, flags))
             return false;
     }
     gap->evidence.is_edge |=
@@ -108,7 +110,7 @@ bool find_remainder(Subject *subject, const Access *access, const Rounding *roun
     if (!weigh(subject, &question, &gap->evidence))
         return false;
     gap->offset = value_at_witness(subject, gap->evidence.witness, access->size) - object->element_size;
-    return is_untouched(subject, object, gap->offset, subject_fix_inputs(subject, gap->evidence.witness));
+    return is_untouched(subject, object, gap->offset, subject_fix_inputs(subject, gap->evidence.witness), 0);
 }
 
 // Whether `term` has one of the inputs other than inside the rounding's own quotients.

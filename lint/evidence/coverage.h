@@ -9,14 +9,19 @@ typedef struct {
     Wide offset;
 } Gap;
 
+enum {
+    GAP_WITH_EDGES = 1,
+    GAP_TRUSTS_GUESSES = 2,
+    GAP_IN_THIS_LAUNCH = 4, // whatever the others touch
+};
+
 // Here an axis from AXES on is one of the block's, and what lies beyond it is a thread.
 
 // The accesses to global memory that move with an axis, one for each buffer, writes first.
 GPtrArray *covering_accesses(const Subject *subject, int axis);
 // Looks for an element that `access` would reach from the first block beyond the grid, in a thread where
 // `wanted` holds, and proves that no launch touches it.
-bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, bool with_edges,
-              bool is_guarded, Gap *gap);
+bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, unsigned flags, Gap *gap);
 // Where the size of the access's allocation was divided and rounded down, proves its last element untouched.
 bool find_remainder(Subject *subject, const Access *access, const Rounding *rounding, Gap *gap);
 

@@ -111,7 +111,7 @@ static void find_sizes(Subject *subject) {
     const GPtrArray *indexing = index_inputs(subject);
     for (guint i = 0; i < subject->inputs->len; i++) {
         const Term *input = subject->inputs->pdata[i];
-        const InputInfo *info = g_hash_table_lookup(subject->lint->trace->inputs, input);
+        const InputInfo *info = input_info(subject, input);
         // blockDim scales every index, so a block's input counts only where the kernel is handed it too.
         const bool indexes =
             is_among(indexing, input) && (is_among(handed, input) || !is_among(in_block, input));
@@ -363,4 +363,8 @@ bool has_guess(const Subject *subject, const Term *term) {
         if (sym_mentions(subject->sym, term, subject->guesses->pdata[i]))
             return true;
     return false;
+}
+
+const InputInfo *input_info(const Subject *subject, const Term *input) {
+    return g_hash_table_lookup(subject->lint->trace->inputs, input);
 }

@@ -34,9 +34,10 @@ typedef struct Subject {
     const Term *whole_vectors; // what a witness must keep to of guessed sizes
     int64_t last_step;
     bool is_over_budget;
-    bool seeks_edges;        // only the first instances of a launch do, and none with guesses
-    GPtrArray *verdicts;     // Verdict, made when first asked for
-    GHashTable *coordinates; // an access's offset -> its Coordinates
+    bool seeks_edges;           // only the first instances of a launch do, and none with guesses
+    const struct Subject *twin; // an earlier launch just like it, in which no rule found anything; or NULL
+    GPtrArray *verdicts;        // Verdict, made when first asked for
+    GHashTable *coordinates;    // an access's offset -> its Coordinates
 } Subject;
 
 Subject *subject_new(Lint *lint, const Launch *launch);
@@ -48,6 +49,7 @@ bool subject_find(Subject *subject, const Path *path, const Box *box, const Term
 const Box *subject_fix_inputs(const Subject *subject, const Box *witness);
 // Whether a term varies from thread to thread.
 bool subject_is_threaded(const Subject *subject, const Term *term);
+const InputInfo *input_info(const Subject *subject, const Term *input);
 bool has_guess(const Subject *subject, const Term *term);
 // Whether it moves with a loop.
 bool has_iteration(const Subject *subject, const Term *term);

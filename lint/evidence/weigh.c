@@ -35,11 +35,19 @@ static GPtrArray *knobs_of(const Subject *subject, const Question *question, Fau
     return knobs;
 }
 
+static GPtrArray *take_settings(const Subject *subject, GPtrArray *knobs) {
+    GPtrArray *settings = g_ptr_array_new();
+    for (guint i = knobs->len; i-- > 0;)
+        if (input_info(subject, knobs->pdata[i])->is_setting)
+            g_ptr_array_add(settings, g_ptr_array_steal_index(knobs, i));
+    return settings;
+}
+
 static const Box *with_knobs(const Subject *subject, const Box *box, const GPtrArray *knobs, int which,
                              bool in_kernel) {
     static const Wide usual[2][USUAL_VALUES] = {{256, 32, 1}, {256, 32, 16}};
     for (guint i = 0; i < knobs->len; i++) {
-        const InputInfo *info = g_hash_table_lookup(subject->lint->trace->inputs, knobs->pdata[i]);
+        const InputInfo *info = input_info(subject, knobs->pdata[i]);
         const Interval range = box_range(box, knobs->pdata[i]);
         const Wide value = info->is_setting ? info->usual[which] : usual[in_kernel][which];
         box = box_with(subject->sym, box, knobs->pdata[i], interval_point(CLAMP(value, range.lo, range.hi)));
@@ -80,7 +88,13 @@ static bool find_in(Subject *subject, const Question *question, Fault fault, con
         return false;
     g_autoptr(GPtrArray) knobs = knobs_of(subject, question, fault);
     *witness = NULL;
-    for (int which = 0; which < USUAL_VALUES && knobs->len; which++) {
+    if (question->knobs == KNOBS_ANY) {
+        g_autoptr(GPtrArray) settings = take_settings(subject, knobs);
+        box = with_knobs(subject, box, settings, 0, in_kernel);
+    }
+    const int usual_values = question->knobs == KNOBS_ANY ? 0 : USUAL_VALUES;
+    for (int which = 0;
+         which < usual_values && knobs->len && !(*witness && question->knobs == KNOBS_MOST_USUAL); which++) {
         const Box *pinned = with_knobs(subject, box, knobs, which, in_kernel), *found;
         if (subject_find(subject, path, pinned, fault_goal(sym, fault), flags, &found))
             *witness = *witness ? *witness : found;

@@ -8,6 +8,13 @@ typedef struct {
     const Term *condition, *amount;
 } Fault;
 
+// At which values of the knobs a fault must hold.
+typedef enum {
+    KNOBS_EACH_USUAL,
+    KNOBS_MOST_USUAL, // the code scales with them, and so means to serve that one
+    KNOBS_ANY, // the code mistakes them for something else; a machine's settings keep to their most usual
+} KnobUse;
+
 typedef struct Question {
     // The fault on one target; its condition is NULL where it does not apply. Without this, `fault` counts.
     Fault (*on_target)(const Subject *subject, const Target *target, int variant);
@@ -17,7 +24,8 @@ typedef struct Question {
     const Term *if_ordinary; // holds too for ordinary inputs; may be NULL
     bool is_known_possible;  // a proof against it has been tried
     bool trusts_guesses;     // the code shows that it expects any size, so a guess is as good as an input
-    bool is_ordinary_only;   // no edges are looked for
+    KnobUse knobs;
+    bool is_ordinary_only; // no edges are looked for
 } Question;
 
 typedef struct {

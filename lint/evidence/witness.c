@@ -152,7 +152,7 @@ static json_t *buffers_json(const Run *run, const Replay *replay, bool is_contro
 static bool is_given(const Subject *subject, const Box *witness, const Term *input) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;
-    if (!((const InputInfo *)g_hash_table_lookup(subject->lint->trace->inputs, input))->is_parsed)
+    if (!input_info(subject, input)->is_parsed)
         return true;
     const Term *all = sym_add(sym, launch->dynamic_shared, path_since(sym, launch->path, NULL));
     for (int axis = 0; axis < AXES; axis++)

@@ -1,5 +1,6 @@
 // C's operators and conversions on values.
 #include "lint/exec/exec.h"
+#include "lint/sym/normal.h"
 #include "lint/sym/real.h"
 
 enum { LOWEST_ADDRESS = 1 << 16, ALLOCATION_ALIGNMENT = 256 };
@@ -125,6 +126,17 @@ static Step step_of(IrOp op) {
     return steps[op];
 }
 
+// Blocks count themselves off with an atomic, and one of them is bound to draw the last ticket.
+static bool is_last_ticket(const Exec *exec, const Term *drawn, const Term *wanted) {
+    if (!exec->launch || !(drawn->flags & TERM_IS_OPAQUE) || term_equals(wanted, 0))
+        return false;
+    const Value *const *grid = exec->launch->grid;
+    const Term *count = sym_plus(exec->sym, wanted, 1),
+               *plane = sym_mul(exec->sym, grid[0]->term, grid[1]->term);
+    return sym_same(exec->sym, count, grid[0]->term) ||
+           sym_same(exec->sym, count, sym_mul(exec->sym, plane, grid[2]->term));
+}
+
 static const Value *integer_binary(Exec *exec, IrOp op, const Value *a, const Value *b, const IrType *type,
                                    const IrExpr *expr) {
     static const SymOp operations[] = {
@@ -133,6 +145,9 @@ static const Value *integer_binary(Exec *exec, IrOp op, const Value *a, const Va
         [IR_OP_SHR] = SYM_FLOOR_DIV,  [IR_OP_BIT_OR] = SYM_BIT_OR, [IR_OP_BIT_AND] = SYM_BIT_AND,
         [IR_OP_BIT_XOR] = SYM_BIT_XOR};
     Sym *sym = exec->sym;
+    if ((op == IR_OP_EQ || op == IR_OP_NE) &&
+        (is_last_ticket(exec, a->term, b->term) || is_last_ticket(exec, b->term, a->term)))
+        return value_int(exec, opaque_condition(exec, NULL));
     if (is_comparison(op)) {
         const Term *condition = compare(sym, op, a->term, b->term);
         if (condition->flags & TERM_HAS_INDEX)

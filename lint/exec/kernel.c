@@ -79,12 +79,16 @@ static void make_indices(Exec *exec, Launch *launch) {
                                               is_unused ? 1 : MAX(limit, INT32_MAX));
     }
     const Term *threads = sym_const(sym, 1);
+    const bool is_lone = term_equals(launch->block[0]->term, 1) && term_equals(launch->block[1]->term, 1) &&
+                         term_equals(launch->block[2]->term, 1);
     for (int axis = 0; axis < AXES; axis++) {
         const Term *count = launch->block[axis]->term;
         const Wide limit =
             target_limit(exec, offsetof(Device, max_block) + sizeof(int64_t) * (size_t)axis)->range.hi;
-        launch->thread_index[axis] =
-            new_index(exec, launch, thread_names[axis], count, limit, MIN(limit, count->range.hi));
+        // So is a lone thread's, in case the grid was meant for the block.
+        const bool is_wide = is_lone && !term_equals(launch->grid[axis]->term, 1);
+        launch->thread_index[axis] = new_index(exec, launch, thread_names[axis], count, limit,
+                                               is_wide ? limit : MIN(limit, count->range.hi));
         threads = sym_mul(sym, threads, count);
     }
     const Wide most = target_limit(exec, offsetof(Device, max_threads_per_block))->range.hi;

@@ -104,6 +104,17 @@ static void use_constants(Exec *exec, Launch *launch) {
     launch->args = args;
 }
 
+static bool shared_follows_grid(Sym *sym, const Launch *launch) {
+    const GPtrArray *vars = sym_vars(sym, launch->dynamic_shared);
+    bool follows_grid = false;
+    for (guint i = 0; i < vars->len; i++) {
+        if (sym_mentions(sym, launch->block[0]->term, vars->pdata[i]))
+            return false;
+        follows_grid |= term_unwrapped(launch->grid[0]->term) == vars->pdata[i];
+    }
+    return follows_grid;
+}
+
 static bool repeats(const Launch *launch, const Launch *earlier) {
     bool is_same = earlier->entry == launch->entry && earlier->dynamic_shared == launch->dynamic_shared &&
                    earlier->opt_in == launch->opt_in && earlier->caller.offset == launch->caller.offset &&
@@ -201,6 +212,7 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
         read_kernel_attributes(exec, kernel, &draft);
     }
     guess_lost_numbers(exec, &draft);
+    draft.shared_follows_grid = shared_follows_grid(exec->sym, &draft);
     use_constants(exec, &draft);
     const int earlier = earlier_instances(exec, &draft);
     if (earlier < 0 || earlier >= MAX_SHAPES)

@@ -1,6 +1,10 @@
 // Device functions: loads, stores and atomics by intrinsic, and cooperative groups.
 #include "lint/exec/model.h"
 #include "lint/exec/shape.h"
+#include "lint/ir/walk.h"
+
+// The second is from cudaSurfaceBoundaryMode.
+enum { SURFACE_WRITE = 4, BOUNDARY_MODE_TRAP = 2 };
 
 static const IrExpr *pointee_expr(const Call *call) {
     const IrExpr *pointer = call->expr->args[0];
@@ -21,6 +25,30 @@ static const Value *atomic(Call *call) {
     if (!pointer || !pointer->element)
         return NULL;
     store(call->exec, call->args[0], pointer->element, value_unknown(), pointee_expr(call));
+    return call_result(call);
+}
+
+// The coordinates come last but for the boundary mode, after the surface. Only the default mode traps.
+static const Value *surface_access(Call *call) {
+    Exec *exec = call->exec;
+    const int dimensions = call->variant & ~SURFACE_WRITE, first = call->count - 1 - dimensions;
+    if (first < 1 || !term_equals(call_term(call, call->count - 1), BOUNDARY_MODE_TRAP))
+        return NULL;
+    const bool is_write = call->variant & SURFACE_WRITE, has_output = !is_write && first > 1;
+    const IrType *texel = is_write     ? call->expr->args[0]->type
+                          : has_output ? call_pointee(call, 0)
+                                       : call->expr->type;
+    const IrExpr *surface = call->expr->args[first - 1];
+    for (int i = 0; i < dimensions; i++) {
+        // x counts bytes.
+        const int64_t width = i ? 1 : texel->size;
+        char *key = arena_printf(exec->arena, "surface %d %d", call_term(call, first - 1)->id, i);
+        const Value *line = view_line(exec, key, ir_text(exec->arena, surface->range), width);
+        record_access(exec, value_offset(exec, line, call_term(call, first + i)), width, is_write,
+                      call->expr);
+    }
+    if (has_output)
+        call_output(call, 0, value_unknown());
     return call_result(call);
 }
 
@@ -101,6 +129,12 @@ const Model device_models[] = {
     {"atomicAdd~ atomicSub~ atomicExch~ atomicMin~ atomicMax~ atomicInc~ atomicDec~ atomicCAS~ atomicAnd~ "
      "atomicOr~ atomicXor~ gpuAtomic~",
      atomic, 0, 0},
+    {"surf1Dread", surface_access, 1, 0},
+    {"surf2Dread surf1DLayeredread", surface_access, 2, 0},
+    {"surf3Dread surf2DLayeredread", surface_access, 3, 0},
+    {"surf1Dwrite", surface_access, SURFACE_WRITE | 1, 0},
+    {"surf2Dwrite surf1DLayeredwrite", surface_access, SURFACE_WRITE | 2, 0},
+    {"surf3Dwrite surf2DLayeredwrite", surface_access, SURFACE_WRITE | 3, 0},
     {"this_thread_block", this_group, OF_BLOCK, 0},
     {"this_grid", this_group, OF_GRID, 0},
     {"tiled_partition", partition, 0, 0},

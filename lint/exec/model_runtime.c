@@ -118,6 +118,8 @@ static const Value *setting(Exec *exec, Setting which) {
         which == PROCESSORS ? g_hash_table_lookup(exec->answers, settings[which].name) : NULL;
     if (!value)
         value = value_setting(exec, settings[which].name, settings[which].range, settings[which].usual);
+    ((InputInfo *)g_hash_table_lookup(exec->trace->inputs, value->term))->counts_processors =
+        which == PROCESSORS || which == BEST_GRID;
     g_hash_table_insert(exec->answers, (gpointer)settings[which].name, (gpointer)value);
     return value;
 }

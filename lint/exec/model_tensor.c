@@ -102,17 +102,9 @@ static const Value *subscript(Call *call) {
     if (handle->kind != VALUE_POINTER || !handle->object || !term_is_const(handle->term))
         return NULL;
     char *key = arena_printf(exec->arena, "%d:%d", handle->object->id, (int)handle->term->value);
-    const Value *row = g_hash_table_lookup(exec->answers, key);
-    if (!row) {
-        const Term *size = allocation_size(exec, handle_dimension(exec, handle, handle->term)->term);
-        row = value_start_of(exec, object_new(exec, (Object){.name = handle->object->name,
-                                                             .space = SPACE_MEMORY,
-                                                             .size = size,
-                                                             .element_size = 1,
-                                                             .is_lasting = true,
-                                                             .is_view = true}));
-        g_hash_table_insert(exec->answers, key, (gpointer)row);
-    }
+    const Value *row = view_line(exec, key, handle->object->name, 1);
+    if (!row->object->size)
+        row->object->size = allocation_size(exec, handle_dimension(exec, handle, handle->term)->term);
     record_access(exec, value_offset(exec, row, call_term(call, 0)), 1, false, call->expr);
     return type_is_handle(call->expr->type) ? value_at(exec, handle, 1) : value_unknown();
 }

@@ -110,3 +110,17 @@ const Value *handle_data(Exec *exec, const Value *handle, const IrType *element)
     }
     return *buffer;
 }
+
+const Value *view_line(Exec *exec, char *key, const char *name, int64_t element_size) {
+    const Value *line = g_hash_table_lookup(exec->answers, key);
+    if (line)
+        return line;
+    const Object object = {.name = name,
+                           .space = SPACE_MEMORY,
+                           .element_size = element_size,
+                           .is_lasting = true,
+                           .is_view = true};
+    line = value_start_of(exec, object_new(exec, object));
+    g_hash_table_insert(exec->answers, key, (gpointer)line);
+    return line;
+}

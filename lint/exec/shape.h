@@ -37,3 +37,5 @@ const Value *handle_dimension(Exec *exec, const Value *handle, const Term *index
 // The number of elements; `question` names it where it is an input.
 const Value *handle_count(Exec *exec, const Value *handle, const char *question);
 const Value *handle_data(Exec *exec, const Value *handle, const IrType *element);
+// The start of one dimension of a view or surface, the same for each `key`. It has no address.
+const Value *view_line(Exec *exec, char *key, const char *name, int64_t element_size);

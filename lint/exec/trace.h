@@ -45,6 +45,7 @@ typedef struct {
     GHashTable *guessed_sizes; // Object -> Term; NULL in a launch with no guesses
     GHashTable *constants;     // what the path fixes, such as the subject of a switch: Term -> Term, or NULL
     bool is_error_checked;
+    bool shared_follows_grid; // its dynamic shared bytes come from the grid operand, and not from the block
 
     bool is_refused;         // its constant shape is beyond every target
     const Path *kernel_path; // `path`, a legal shape, and the indices within it
@@ -69,6 +70,7 @@ typedef struct {
     bool is_setting; // a block shape or a property of the machine: never a size
     bool sizes_allocation;
     bool is_parsed;
+    bool counts_processors;
     bool is_guessed;          // it stands for a number that the host code has lost
     bool awaits_name;         // a parsed number takes the name of the first variable that it is stored in
     Wide usual[USUAL_VALUES]; // of a setting

@@ -1,0 +1,77 @@
+#include "lint/evidence/inclusive.h"
+
+#include "lint/sym/normal.h"
+
+// Whether what differs between threads or iterations in `term` is whole rows, and not always several.
+static bool steps_by_rows(const Subject *subject, const Term *term, const Term *row) {
+    g_autoptr(Arena) scratch = arena_new();
+    Normal *normal = normal_new(subject->sym, scratch, NULL, true);
+    const Poly *whole = normal_poly(normal, term), *divisor = normal_poly(normal, row);
+    bool has_single_step = false;
+    for (int i = 0; whole && i < whole->count; i++) {
+        const Poly *part = poly_term(scratch, whole->terms[i].coefficient, whole->terms[i].monomial);
+        if (!subject_is_threaded(subject, normal_term(normal, part)))
+            continue;
+        const Poly *rows = poly_divide(scratch, part, divisor);
+        if (!rows)
+            return false;
+        has_single_step |= rows->terms[0].coefficient == 1 && !monomial_rest(rows->terms[0].monomial);
+    }
+    return has_single_step;
+}
+
+// An index from 0 to n, in rows of n.
+static bool is_row_length(Subject *subject, const Access *access, const Term *index, const Term *count) {
+    Sym *sym = subject->sym;
+    const int64_t element = access->object->element_size;
+    const Box *first;
+    return element > 0 && !term_equals(count, 1) &&
+           steps_by_rows(subject, sym_sub(sym, access->offset, sym_times(sym, index, element)),
+                         sym_times(sym, count, element)) &&
+           subject_find(subject, access->path, subject->ordinary, sym_is(sym, index, 0), FIND_QUICKLY,
+                        &first);
+}
+
+// Another access to the buffer, addressed in the same way, stops before n.
+static bool is_excluded_elsewhere(const Subject *subject, const Access *access, const Term *index,
+                                  const Term *count) {
+    Sym *sym = subject->sym;
+    const Launch *launch = subject->launch;
+    for (guint i = 0; i < launch->accesses->len; i++) {
+        const Access *other = launch->accesses->pdata[i];
+        for (const Path *step = other->path; other->object == access->object && step != launch->kernel_path;
+             step = step->before) {
+            const Term *refused = step->condition->op == SYM_NOT ? step->condition->a : NULL;
+            if (!refused || refused->op != SYM_LE || refused->a != count ||
+                !subject_is_threaded(subject, refused->b))
+                continue;
+            const Term *apart = sym_sub(sym, access->offset, other->offset);
+            const Term *ahead = sym_sub(sym, index, refused->b);
+            if (!sym_same(sym, index, refused->b) && !sym_same(sym, access->offset, other->offset) &&
+                sym_divides(sym, ahead, apart))
+                return true;
+        }
+    }
+    return false;
+}
+
+// n was worked out from bytes, by the size of an element.
+static bool counts_elements(const Subject *subject, const Access *access, const Term *index,
+                            const Term *count) {
+    count = term_unwrapped(count);
+    return count->op == SYM_DIV && access->width > 1 && term_equals(count->b, access->width) &&
+           sym_same(subject->sym, access->offset, sym_times(subject->sym, index, access->width));
+}
+
+const Term *one_past_count(Subject *subject, const Access *access) {
+    for (const Path *step = access->path; step && step != subject->launch->kernel_path; step = step->before) {
+        const Term *index = step->condition->a, *count = step->condition->b;
+        if (step->condition->op == SYM_LE && subject_is_threaded(subject, index) &&
+            !subject_is_threaded(subject, count) &&
+            g_hash_table_contains(subject->lint->trace->comparisons, step->condition) &&
+            (counts_elements(subject, access, index, count) || is_row_length(subject, access, index, count) ||
+             is_excluded_elsewhere(subject, access, index, count)))
+            return sym_le(subject->sym, count, index);
+    }
+    return NULL;
+}
