@@ -72,7 +72,7 @@ static const Term *part_in_block(const Reading *reading, const Poly *offset, con
 
 static bool read_coordinate(const Reading *reading, const Term *term, int nesting, Coordinate *coordinate);
 
-// An index that is taken apart with / and % has its coordinate in the dividend.
+// An index that is taken apart with /, % and & has its coordinate in the dividend.
 static bool read_within_atoms(const Reading *reading, const Poly *offset, int nesting,
                               Coordinate *coordinate) {
     Sym *sym = reading->subject->sym;
@@ -82,13 +82,13 @@ static bool read_within_atoms(const Reading *reading, const Poly *offset, int ne
         const Term *atom = offset->terms[i].monomial
                                ? reading->normal->atoms[monomial_top(offset->terms[i].monomial)]
                                : NULL;
-        const bool divides =
-            atom && (atom->op == SYM_DIV || atom->op == SYM_FLOOR_DIV || atom->op == SYM_REM);
+        const bool divides = atom && (atom->op == SYM_DIV || atom->op == SYM_FLOOR_DIV ||
+                                      atom->op == SYM_REM || atom->op == SYM_BIT_AND);
         if (!divides || !sym_mentions(sym, atom->a, block))
             continue;
         // A group of threads, such as a warp, may stand for one element.
         const Term *stride = stride_of(reading->subject, atom->a, block);
-        if (atom->op != SYM_REM && stride && !term_equals(rounding->divisor, 1) &&
+        if (atom->op != SYM_REM && atom->op != SYM_BIT_AND && stride && !term_equals(rounding->divisor, 1) &&
             sym_same(sym, stride, sym_mul(sym, rounding->divisor, atom->b))) {
             *coordinate =
                 (Coordinate){.position = atom, .size = rounding->size, .lanes = 1, .has_threads = true};
@@ -241,6 +241,15 @@ static void borrow_guard(const Subject *subject, const Access *access, Coordinat
     }
 }
 
+// A block that is cut down to a small size is the grid's only one, so it may as well be a full one.
+static const Term *with_full_block(const Subject *subject, const Term *offset, int axis) {
+    const Term *threads = subject->launch->block[axis]->term, *least = term_unwrapped(threads);
+    const Rounding *rounding = subject->grid[axis];
+    const bool is_cut_down = least->op == SYM_MIN && least->b == rounding->divisor &&
+                             sym_same(subject->sym, least->a, rounding->size);
+    return is_cut_down ? sym_replace(subject->sym, offset, threads, rounding->divisor) : offset;
+}
+
 const Coordinate *coordinates_of(Subject *subject, const Access *access) {
     Coordinate *coordinates = g_hash_table_lookup(subject->coordinates, access);
     if (coordinates)
@@ -252,7 +261,8 @@ const Coordinate *coordinates_of(Subject *subject, const Access *access) {
     for (; reading.axis < AXES; reading.axis++)
         if (sym_mentions(subject->sym, access->offset, subject->launch->block_index[reading.axis]) &&
             !read_from_guard(subject, access, reading.axis, &coordinates[reading.axis]))
-            read_coordinate(&reading, access->offset, 0, &coordinates[reading.axis]);
+            read_coordinate(&reading, with_full_block(subject, access->offset, reading.axis), 0,
+                            &coordinates[reading.axis]);
     if (coordinates[0].position && !coordinates[0].has_threads)
         borrow_guard(subject, access, &coordinates[0]);
     if (!coordinates[0].has_threads)

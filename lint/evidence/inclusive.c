@@ -55,11 +55,14 @@ static bool is_excluded_elsewhere(const Subject *subject, const Access *access, 
     return false;
 }
 
-// n was worked out from bytes, by the size of an element.
+// n was worked out from bytes or lanes, by the width of the access. A half is often a last index, as of a
+// spectrum.
 static bool counts_elements(const Subject *subject, const Access *access, const Term *index,
                             const Term *count) {
     count = term_unwrapped(count);
-    return count->op == SYM_DIV && access->width > 1 && term_equals(count->b, access->width) &&
+    const int64_t lanes = access->width / MAX(access->object->element_size, 1);
+    return count->op == SYM_DIV && !term_equals(count->b, 2) &&
+           (term_equals(count->b, access->width) || term_equals(count->b, lanes)) &&
            sym_same(subject->sym, access->offset, sym_times(subject->sym, index, access->width));
 }
 

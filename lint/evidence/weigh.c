@@ -35,10 +35,10 @@ static GPtrArray *knobs_of(const Subject *subject, const Question *question, Fau
     return knobs;
 }
 
-static GPtrArray *take_settings(const Subject *subject, GPtrArray *knobs) {
+static GPtrArray *take_processor_counts(const Subject *subject, GPtrArray *knobs) {
     GPtrArray *settings = g_ptr_array_new();
     for (guint i = knobs->len; i-- > 0;)
-        if (input_info(subject, knobs->pdata[i])->is_setting)
+        if (input_info(subject, knobs->pdata[i])->counts_processors)
             g_ptr_array_add(settings, g_ptr_array_steal_index(knobs, i));
     return settings;
 }
@@ -89,7 +89,7 @@ static bool find_in(Subject *subject, const Question *question, Fault fault, con
     g_autoptr(GPtrArray) knobs = knobs_of(subject, question, fault);
     *witness = NULL;
     if (question->knobs == KNOBS_ANY) {
-        g_autoptr(GPtrArray) settings = take_settings(subject, knobs);
+        g_autoptr(GPtrArray) settings = take_processor_counts(subject, knobs);
         box = with_knobs(subject, box, settings, 0, in_kernel);
     }
     const int usual_values = question->knobs == KNOBS_ANY ? 0 : USUAL_VALUES;

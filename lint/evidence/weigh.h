@@ -12,7 +12,7 @@ typedef struct {
 typedef enum {
     KNOBS_EACH_USUAL,
     KNOBS_MOST_USUAL, // the code scales with them, and so means to serve that one
-    KNOBS_ANY, // the code mistakes them for something else; a machine's settings keep to their most usual
+    KNOBS_ANY, // the code mistakes them for something else; the multiprocessor count stays the most usual
 } KnobUse;
 
 typedef struct Question {

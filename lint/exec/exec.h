@@ -59,6 +59,9 @@ struct Exec {
     const Value *dynamic_shared;
     GHashTable *damaged;      // opaque variables that stand for code lost to a parse error
     GHashTable *lost;         // opaque variables that a launch may guess
+    GHashTable *read_as;      // an opaque Term -> the IrExpr that first read it
+    GHashTable *guesses;      // Term -> the input that launches take for it
+    GHashTable *judgements;   // Term: results of the user's functions that were not followed
     GHashTable *too_costly;   // IrFunction: host helpers that are no longer followed
     GHashTable *loop_changes; // IrStmt -> what it changed when last summarised
     GHashTable *instances;    // IrExpr -> its Launches
@@ -123,8 +126,8 @@ bool type_is_handle(const IrType *type);
 const IrField *type_field(const IrType *type, const char *name);
 
 // guess.c
-// Marks an opaque variable of the host's as a lost number, and returns it.
-const Term *lose_term(Exec *exec, const Term *opaque);
+// Marks an opaque variable of the host's as a lost number.
+void lose_term(Exec *exec, const Term *opaque);
 const Value *value_lost(Exec *exec, const IrType *type);
 bool is_lost(const Exec *exec, const Term *term);
 // `expr`, which may be NULL, has read the value.

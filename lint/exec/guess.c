@@ -4,21 +4,18 @@
 #include "lint/exec/exec.h"
 #include "lint/ir/walk.h"
 
-typedef struct {
-    const char *name;  // how the code first reads it
-    const Term *guess; // made by the first launch that needs it
-} Lost;
+enum { MOST_CHOICES = 256 };
 
 typedef struct {
     Exec *exec;
     GHashTable *terms, *values; // what each becomes
-    GHashTable *tied;           // Term: variables that an opaque branch on the way was decided by
+    GHashTable *seen;           // Term
+    GHashTable *tied;           // Term: variables that an opaque function has judged on the way
 } Guessing;
 
-const Term *lose_term(Exec *exec, const Term *opaque) {
+void lose_term(Exec *exec, const Term *opaque) {
     if (!exec->launch && term_is_var(opaque, VAR_OPAQUE) && opaque->range.hi > UINT8_MAX)
-        g_hash_table_insert(exec->lost, (gpointer)opaque, ARENA_NEW(exec->arena, Lost));
-    return opaque;
+        g_hash_table_add(exec->lost, (gpointer)opaque);
 }
 
 const Value *value_lost(Exec *exec, const IrType *type) {
@@ -35,27 +32,61 @@ bool is_lost(const Exec *exec, const Term *term) {
 }
 
 void name_lost(const Exec *exec, const Value *value, const IrExpr *expr) {
-    Lost *lost = value->kind == VALUE_INT ? g_hash_table_lookup(exec->lost, value->term) : NULL;
-    if (lost && !lost->name && expr && !expr->range.in_macro)
-        lost->name = ir_text(exec->arena, expr->range);
+    if (value->kind == VALUE_INT && (value->term->flags & TERM_HAS_OPAQUE) && !exec->launch && expr &&
+        !expr->range.in_macro && !g_hash_table_contains(exec->read_as, value->term))
+        g_hash_table_insert(exec->read_as, (gpointer)value->term, (gpointer)expr);
 }
 
-static void add_guesses(Guessing *guessing, const Term *term, const char *name) {
+enum { GIVES_LOST = 1, GIVES_PARSED = 2, GIVES_OPAQUE = 4 };
+
+// What a choice may give, leaving out a number that it tests: that is a clamp or the like.
+static unsigned outcomes_of(const Guessing *guessing, const Term *term, const Term *condition, int *room) {
     Exec *exec = guessing->exec;
-    if (!term || !(term->flags & TERM_HAS_OPAQUE))
-        return;
-    const GPtrArray *vars = sym_vars(exec->sym, term);
-    for (guint i = 0; i < vars->len; i++) {
-        const Term *var = vars->pdata[i];
-        Lost *lost = g_hash_table_lookup(exec->lost, var);
-        if (!lost || g_hash_table_contains(guessing->tied, var))
-            continue;
-        if (!lost->guess) {
-            const bool is_whole = var == term_unwrapped(term) && name && *name;
-            lost->guess = guessed_input(exec, is_whole ? name : lost->name ? lost->name : "size", var->range);
-        }
-        g_hash_table_insert(guessing->terms, (gpointer)var, (gpointer)lost->guess);
+    term = term_unwrapped(term);
+    if (term->op == SYM_ITE)
+        return --*room < 0 ? 0
+                           : outcomes_of(guessing, term->b, term->a, room) |
+                                 outcomes_of(guessing, term->c, term->a, room);
+    if (term->op != SYM_VAR || g_hash_table_contains(guessing->tied, term) ||
+        (condition && sym_mentions(exec->sym, condition, term)))
+        return 0;
+    const InputInfo *info = g_hash_table_lookup(exec->trace->inputs, term);
+    if (info)
+        return info->is_parsed ? GIVES_PARSED : 0;
+    return is_lost(exec, term) ? GIVES_LOST : term_is_var(term, VAR_OPAQUE) ? GIVES_OPAQUE : 0;
+}
+
+// A choice that may give a lost number is one itself, and so is a parsed number that a loader may fail to
+// set.
+static bool may_be_lost(const Guessing *guessing, const Term *term) {
+    int room = MOST_CHOICES;
+    const unsigned outcomes = outcomes_of(guessing, term, NULL, &room);
+    return (outcomes & GIVES_LOST) || outcomes == (GIVES_PARSED | GIVES_OPAQUE);
+}
+
+static void add_guess(Guessing *guessing, const Term *term, const char *name) {
+    Exec *exec = guessing->exec;
+    const Term *guess = g_hash_table_lookup(exec->guesses, term);
+    if (!guess) {
+        const IrExpr *read = g_hash_table_lookup(exec->read_as, term);
+        name = name && *name ? name : read ? ir_text(exec->arena, read->range) : NULL;
+        guess = guessed_input(exec, name ? name : "size", term->range);
+        g_hash_table_insert(exec->guesses, (gpointer)term, (gpointer)guess);
     }
+    g_hash_table_insert(guessing->terms, (gpointer)term, (gpointer)guess);
+}
+
+// `name` is that of the whole term, or NULL.
+static void add_guesses(Guessing *guessing, const Term *term, const char *name) {
+    if (!term || !(term->flags & TERM_HAS_OPAQUE) || !g_hash_table_add(guessing->seen, (gpointer)term))
+        return;
+    if (term->op != SYM_WRAP && may_be_lost(guessing, term)) {
+        add_guess(guessing, term, name);
+        return;
+    }
+    add_guesses(guessing, term->a, term->op == SYM_WRAP ? name : NULL);
+    add_guesses(guessing, term->b, NULL);
+    add_guesses(guessing, term->c, NULL);
 }
 
 // A pointer into the middle of an allocation has a part of it, whose end is not known.
@@ -92,19 +123,54 @@ static const Value *with_guesses(Guessing *guessing, Launch *launch, const Value
         guessed.cells = cells;
     }
     const Term *extent = sym_substitute(exec->sym, lost_extent(value), guessing->terms);
-    if (extent && !(extent->flags & TERM_IS_OPAQUE))
+    if (extent != lost_extent(value) && !(extent->flags & TERM_IS_OPAQUE))
         g_hash_table_insert(launch->guessed_sizes, value->object, (gpointer)allocation_size(exec, extent));
     known = value_new(exec, guessed);
     g_hash_table_insert(guessing->values, (gpointer)value, (gpointer)known);
     return known;
 }
 
-static const Path *path_with_guesses(const Guessing *guessing, const Path *path) {
-    Sym *sym = guessing->exec->sym;
+// Whether a condition weighs a choice of the witness's against something opaque, such as a file's length.
+// That limits how large a size is, but does not make it a multiple.
+static bool is_opaque_limit(const Term *condition) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    term_collect(condition->flags & TERM_HAS_OPAQUE ? condition : NULL, seen, parts);
+    bool has_number = false, has_choice = condition->flags & (TERM_HAS_INPUT | TERM_HAS_INDEX);
+    for (guint i = 0; i < parts->len; i++) {
+        const Term *part = parts->pdata[i];
+        if ((part->op == SYM_REM || part->op == SYM_BIT_AND) && (part->a->flags & TERM_HAS_INPUT))
+            return false;
+        has_number |= term_is_var(part, VAR_OPAQUE) && (part->range.hi > 1 || part->var->source);
+        has_choice |= term_is_var(part, VAR_OPAQUE) && part->var->source;
+    }
+    return has_number && has_choice;
+}
+
+// No witness could pass such limits. They are left out, and the inputs that they bound become guesses too.
+static const Path *path_with_guesses(Guessing *guessing, const Path *path) {
+    Exec *exec = guessing->exec;
     g_autoptr(GPtrArray) conditions = path_conditions(path);
+    g_autoptr(GHashTable) rebuilt = g_hash_table_new(NULL, NULL);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, guessing->terms);
+    for (gpointer term, guess; g_hash_table_iter_next(&iterator, &term, &guess);)
+        g_hash_table_insert(rebuilt, term, guess);
+    for (guint i = conditions->len; i-- > 0;) {
+        if (!is_opaque_limit(sym_substitute(exec->sym, conditions->pdata[i], rebuilt)))
+            continue;
+        const GPtrArray *vars = sym_vars(exec->sym, g_ptr_array_steal_index(conditions, i));
+        for (guint j = 0; j < vars->len; j++) {
+            const Term *var = vars->pdata[j];
+            const InputInfo *info = g_hash_table_lookup(exec->trace->inputs, var);
+            if (info && !info->is_setting)
+                add_guess(guessing, var, var->var->name);
+        }
+    }
     const Path *guessed = NULL;
     for (guint i = 0; i < conditions->len; i++)
-        guessed = path_and(sym, guessed, sym_substitute(sym, conditions->pdata[i], guessing->terms));
+        guessed =
+            path_and(exec->sym, guessed, sym_substitute(exec->sym, conditions->pdata[i], guessing->terms));
     return guessed;
 }
 
@@ -113,7 +179,9 @@ static void find_tied(Guessing *guessing, const Path *path) {
     for (; path; path = path->before) {
         const GPtrArray *vars = sym_vars(sym, path->condition);
         for (guint i = 0; i < vars->len; i++) {
-            const Term *source = ((const Term *)vars->pdata[i])->var->source;
+            const Term *source = g_hash_table_contains(guessing->exec->judgements, vars->pdata[i])
+                                     ? ((const Term *)vars->pdata[i])->var->source
+                                     : NULL;
             const GPtrArray *behind = source ? sym_vars(sym, source) : NULL;
             for (guint j = 0; behind && j < behind->len; j++)
                 g_hash_table_add(guessing->tied, behind->pdata[j]);
@@ -122,12 +190,11 @@ static void find_tied(Guessing *guessing, const Path *path) {
 }
 
 void guess_lost_numbers(Exec *exec, Launch *launch) {
-    if (!g_hash_table_size(exec->lost))
-        return;
     g_autoptr(Arena) scratch = arena_new();
     Guessing guessing = {exec, arena_table(scratch, NULL, NULL), arena_table(scratch, NULL, NULL),
-                         arena_table(scratch, NULL, NULL)};
-    find_tied(&guessing, launch->path);
+                         arena_table(scratch, NULL, NULL), arena_table(scratch, NULL, NULL)};
+    if (g_hash_table_size(exec->judgements))
+        find_tied(&guessing, launch->path);
     for (int i = 0; i < launch->arg_count; i++) {
         // A closure reads its captures from memory, where they would stay opaque.
         if (launch->args[i]->kind == VALUE_CLOSURE)
@@ -141,6 +208,7 @@ void guess_lost_numbers(Exec *exec, Launch *launch) {
     add_guesses(&guessing, launch->dynamic_shared, NULL);
     if (!g_hash_table_size(guessing.terms))
         return;
+    launch->path = path_with_guesses(&guessing, launch->path);
     launch->guessed_sizes = arena_table(exec->arena, NULL, NULL);
     const Value **args = ARENA_ARRAY(exec->arena, const Value *, launch->arg_count);
     for (int i = 0; i < launch->arg_count; i++)
@@ -152,5 +220,4 @@ void guess_lost_numbers(Exec *exec, Launch *launch) {
     }
     launch->dynamic_shared = sym_substitute(exec->sym, launch->dynamic_shared, guessing.terms);
     launch->opt_in = sym_substitute(exec->sym, launch->opt_in, guessing.terms);
-    launch->path = path_with_guesses(&guessing, launch->path);
 }

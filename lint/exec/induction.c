@@ -4,7 +4,7 @@
 
 #include "lint/sym/normal.h"
 
-enum { MAX_REHEARSALS = 6, MAX_OPTIONS = 64, MAX_READ_DEPTH = 8 };
+enum { MAX_REHEARSALS = 6, MAX_OPTIONS = 64, MAX_READ_DEPTH = 12 };
 
 // A change to a variable, remembered from one summary of a loop to the next.
 typedef struct {

@@ -23,6 +23,7 @@ static const Value *vector_data(Call *call) {
 
 static const Value *vector_size(Call *call) {
     const Value *size = handle_count(call->exec, model_handle(call), ".size()");
+
     return call->variant ? value_int(call->exec, sym_is(call->exec->sym, size->term, 0)) : size;
 }
 

@@ -167,6 +167,10 @@ const Value *run_opaque(Call *call) {
     if (function && function->result->kind == IR_TYPE_REFERENCE)
         return is_number ? call->self : value_opaque(exec, function->result, NULL);
     // A library's status says whether it worked, whatever the sizes were.
-    return is_library && call->expr->type->is_enum ? call_result(call)
-                                                   : value_opaque(exec, call->expr->type, source);
+    if (is_library && call->expr->type->is_enum)
+        return call_result(call);
+    const Value *result = value_opaque(exec, call->expr->type, source);
+    if (result->kind == VALUE_INT && !is_library)
+        g_hash_table_add(exec->judgements, (gpointer)result->term);
+    return result;
 }

@@ -59,8 +59,8 @@ typedef struct {
 } Launch;
 
 static inline const Term *launch_size_of(const Launch *launch, const Object *object) {
-    return object->size || !launch->guessed_sizes ? object->size
-                                                  : g_hash_table_lookup(launch->guessed_sizes, object);
+    const Term *guessed = launch->guessed_sizes ? g_hash_table_lookup(launch->guessed_sizes, object) : NULL;
+    return guessed ? guessed : object->size;
 }
 
 enum { USUAL_VALUES = 3 };

@@ -27,7 +27,7 @@ typedef struct {
     Space space;
     Fill fill;
     const Term *size;      // in bytes; NULL where no allocation is in sight
-    const Term *lost_size; // where that is opaque, though a launch may guess it
+    const Term *lost_size; // the same even where it is opaque, for a launch to guess
     int64_t element_size;  // as its first pointer had it; 0 if unknown
     const IrVar *var;
     IrRange made_at;
