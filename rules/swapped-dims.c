@@ -6,7 +6,10 @@ static bool shows_exchange(const Subject *subject, int axis) {
     const Launch *launch = subject->launch;
     const Term *grid = launch->grid[axis]->term;
     const Rounding *block = subject->block[axis];
-    if (block->quotient && !term_equals(grid, 1) && sym_same(subject->sym, block->divisor, grid))
+    // A block may be cut down to a small size.
+    const Term *least = term_unwrapped(grid), *full = least->op == SYM_MIN ? least->b : grid;
+    if (block->quotient && !term_equals(grid, 1) &&
+        (sym_same(subject->sym, block->divisor, grid) || sym_same(subject->sym, block->divisor, full)))
         return true;
     return launch->reads_thread_index[axis] && !launch->reads_block_index[axis] && !launch->shortfall &&
            term_equals(launch->block[axis]->term, 1) && !term_equals(grid, 1);

@@ -6,8 +6,9 @@ void check_wrong_guard(Subject *subject) {
         return;
     const Access *access = verdict->access;
     Claim *claim = claim_overrun(subject, "wrong-guard", verdict,
-                                 say(subject, "the guard lets a thread %s past the end of '%s'",
-                                     access->is_write ? "write" : "read", array_name(subject, access)));
+                                 say(subject, "the guard lets a thread %s past the end of %s'%s'",
+                                     access->is_write ? "write" : "read",
+                                     verdict->is_inner ? "its part of " : "", array_name(subject, access)));
     const Coordinate *coordinate =
         verdict->axis >= 0 ? &coordinates_of(subject, access)[verdict->axis] : NULL;
     const char *size =

@@ -189,11 +189,12 @@ static bool expects_any_size(Subject *subject, const Access *access) {
         const Term *bound;
         if (!coordinates[axis].has_threads)
             continue;
-        const bool is_guarded = guard_of(subject, access, axis, &bound);
-        const bool guards_size =
-            bound &&
-            term_is_const(sym_expand(subject->sym, sym_sub(subject->sym, bound, coordinates[axis].size)));
-        if (is_guarded ? !guards_size : !(subject->grid[axis]->quotient && subject->grid[axis]->rounds_up))
+        const Term *guard = guard_of(subject, access, axis, &bound);
+        const Term *excess =
+            bound ? sym_expand(subject->sym, sym_sub(subject->sym, bound, coordinates[axis].size)) : NULL;
+        const bool is_rounded_up = subject->grid[axis]->quotient && subject->grid[axis]->rounds_up;
+        // A guard against some other guess is tied to this one in a way that was lost.
+        if (excess ? !term_is_const(excess) && guard->op != SYM_LE : !is_rounded_up)
             return false;
     }
     return true;
@@ -255,6 +256,18 @@ static void check_inclusive(Subject *subject, Verdict *verdict) {
     *verdict = implied;
 }
 
+static void check_part(Subject *subject, Verdict *verdict) {
+    const Access *access = verdict->access;
+    const Term *reaches = reaches_next_part(subject, access);
+    if (!reaches || !find_fault(subject, verdict, reaches, access->part, true))
+        return;
+    verdict->evidence.is_error = false;
+    verdict->offset = verdict->extent = value_at_witness(subject, verdict->evidence.witness, access->offset);
+    verdict->outcome = ACCESS_FAULTY;
+    verdict->cause = CAUSE_WRONG_GUARD;
+    verdict->is_inner = true;
+}
+
 static void decide(Subject *subject, Verdict *verdict) {
     const Access *access = verdict->access;
     const Term *size = access->size;
@@ -270,6 +283,8 @@ static void decide(Subject *subject, Verdict *verdict) {
         check_implied(subject, verdict);
     if (access->object->space == SPACE_MEMORY && !in_whole && verdict->outcome != ACCESS_FAULTY)
         check_inclusive(subject, verdict);
+    if (verdict->outcome != ACCESS_FAULTY)
+        check_part(subject, verdict);
 }
 
 // An access that is unrolled or instantiated many times is given up once enough of them have resisted.
@@ -294,7 +309,7 @@ static const Verdict *earlier_verdict(const GPtrArray *same_offset, const Access
                                other->object->space == access->object->space &&
                                other->object->element_size == access->object->element_size);
         if (is_alike && other->width == access->width && other->low == access->low &&
-            other->high == access->high &&
+            other->high == access->high && other->part == access->part &&
             (other->path == access->path ||
              (verdict->outcome == ACCESS_SAFE && path_common(other->path, access->path) == other->path)))
             return verdict;

@@ -100,6 +100,16 @@ static bool read_within_atoms(const Reading *reading, const Poly *offset, int ne
     return false;
 }
 
+// Whether `term` has gridDim - blockIdx in it, rather than a size from which the block's share is taken.
+static bool counts_down(const Subject *subject, const Term *term, int axis) {
+    const Launch *launch = subject->launch;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    term_collect(term, seen, parts);
+    const Term *blocks = launch->grid[axis]->term;
+    return !term_is_const(blocks) && g_hash_table_contains(seen, term_unwrapped(blocks));
+}
+
 static bool read_coordinate(const Reading *reading, const Term *term, int nesting, Coordinate *coordinate) {
     const Subject *subject = reading->subject;
     Sym *sym = subject->sym;
@@ -110,8 +120,16 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
     const Poly *per_block = poly_cofactor(normal->facts.arena, offset, monomial_of(atom_of(normal, block)));
     if (!per_block || !per_block->count)
         return offset && read_within_atoms(reading, offset, nesting, coordinate);
-    if (!is_uniform(subject, normal, per_block) || per_block->terms[0].coefficient < 0)
+    if (!is_uniform(subject, normal, per_block))
         return false;
+    // The blocks may be taken from the last to the first.
+    if (per_block->terms[0].coefficient < 0) {
+        const Term *blocks = subject->launch->grid[reading->axis]->term;
+        if (!counts_down(subject, term, reading->axis))
+            return false;
+        per_block = poly_combine(normal->facts.arena, -1, per_block, 0, per_block);
+        block = sym_sub(sym, sym_plus(sym, blocks, -1), block);
+    }
     const Term *part = term_equals(rounding->divisor, 1)
                            ? sym_const(sym, 0)
                            : part_in_block(reading, offset, per_block, rounding->divisor);

@@ -18,7 +18,8 @@ GPtrArray *covering_accesses(const Subject *subject, int axis) {
             const Object *object = access->object;
             if (access->is_write == writes &&
                 (object->space == SPACE_MEMORY || object->space == SPACE_DEVICE) && !object->has_escaped &&
-                !is_among(objects, object) && !(access->offset->flags & TERM_HAS_OPAQUE) &&
+                !is_among(objects, object) &&
+                !(access->offset->flags & (subject->guesses->len ? TERM_IS_OPAQUE : TERM_HAS_OPAQUE)) &&
                 sym_mentions(subject->sym, access->offset, index_of(launch, axis))) {
                 g_ptr_array_add(objects, (gpointer)object);
                 g_ptr_array_add(chosen, (gpointer)access);
@@ -41,8 +42,11 @@ static bool is_untouched(Subject *subject, const Object *object, Wide offset, co
     const GPtrArray *launches = subject->lint->trace->launches;
     for (guint i = 0; i < launches->len; i++) {
         const Launch *other = launches->pdata[i];
-        if (other->entry != subject->launch->entry ||
-            (other != subject->launch && (flags & GAP_IN_THIS_LAUNCH)) || is_skipped(subject, other, fixed))
+        // Guesses do not line up from one function to the next, and a tail is launched beside its bulk.
+        const bool is_in_scope = flags & GAP_IN_THIS_LAUNCH ? other == subject->launch
+                                 : subject->guesses->len    ? other->host_call == subject->launch->host_call
+                                                            : other->entry == subject->launch->entry;
+        if (!is_in_scope || is_skipped(subject, other, fixed))
             continue;
         for (guint j = 0; j < other->accesses->len; j++) {
             const Access *access = other->accesses->pdata[j];

@@ -66,15 +66,38 @@ static bool counts_elements(const Subject *subject, const Access *access, const 
            sym_same(subject->sym, access->offset, sym_times(subject->sym, index, access->width));
 }
 
+static bool is_inclusive_guard(const Subject *subject, const Term *condition) {
+    return condition->op == SYM_LE && g_hash_table_contains(subject->lint->trace->comparisons, condition) &&
+           subject_is_threaded(subject, condition->a) && !subject_is_threaded(subject, condition->b);
+}
+
 const Term *one_past_count(Subject *subject, const Access *access) {
     for (const Path *step = access->path; step && step != subject->launch->kernel_path; step = step->before) {
         const Term *index = step->condition->a, *count = step->condition->b;
-        if (step->condition->op == SYM_LE && subject_is_threaded(subject, index) &&
-            !subject_is_threaded(subject, count) &&
-            g_hash_table_contains(subject->lint->trace->comparisons, step->condition) &&
+        if (is_inclusive_guard(subject, step->condition) &&
             (counts_elements(subject, access, index, count) || is_row_length(subject, access, index, count) ||
              is_excluded_elsewhere(subject, access, index, count)))
             return sym_le(subject->sym, count, index);
+    }
+    return NULL;
+}
+
+const Term *reaches_next_part(const Subject *subject, const Access *access) {
+    Sym *sym = subject->sym;
+    const GPtrArray *accesses = subject->launch->accesses;
+    const Path *guard = access->part ? access->path : NULL;
+    while (guard && guard != subject->launch->kernel_path && !is_inclusive_guard(subject, guard->condition))
+        guard = guard->before;
+    if (!guard || guard == subject->launch->kernel_path || subject_is_threaded(subject, access->part))
+        return NULL;
+    const Term *index = guard->condition->a, *count = guard->condition->b;
+    const Term *at_count =
+        sym_replace(sym, sym_replace(sym, access->offset, index, count), term_unwrapped(index), count);
+    for (guint i = 0; i < accesses->len; i++) {
+        const Access *other = accesses->pdata[i];
+        if (other->object == access->object && other->part && other->part != access->part &&
+            sym_same(sym, at_count, other->part))
+            return sym_and(sym, sym_le(sym, count, index), sym_lt(sym, access->part, other->part));
     }
     return NULL;
 }

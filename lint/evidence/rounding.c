@@ -120,7 +120,9 @@ static const Rounding *find_in_either(Sym *sym, const Value *value, Way way) {
                                      sym_same(sym, sides[1]->term, sym_plus(sym, sides[0]->term, 1))))
         way.may_add_one = true;
     else
-        way.is_clamped |= value->term->op != SYM_MAX;
+        way.is_clamped |=
+            value->term->op == SYM_MIN || (value->term->op != SYM_MAX && !term_equals(sides[0]->term, 1) &&
+                                           !term_equals(sides[1]->term, 1));
     const Rounding *first = find_division(sym, sides[0], way), *second = find_division(sym, sides[1], way);
     if (first && second && first->size != second->size &&
         term_is_const(first->size) == term_is_const(second->size))

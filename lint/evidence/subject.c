@@ -273,8 +273,9 @@ const Box *subject_fix_inputs(const Subject *subject, const Box *witness) {
     const Box *fixed = subject->ordinary;
     for (const Box *entry = witness; entry; entry = entry->next) {
         const Term *var = entry->var;
+        const bool is_hosts = var->id < subject->launch->first_kernel_term;
         const bool is_fixed = var->var->kind == VAR_INPUT ||
-                              (var->var->kind == VAR_OPAQUE && var->id < subject->launch->first_kernel_term);
+                              (is_hosts && (var->var->kind == VAR_OPAQUE || subject->guesses->len));
         if (is_fixed && entry->range.lo == entry->range.hi && box_find(witness, var) == entry)
             fixed = box_with(subject->sym, fixed, var, entry->range);
     }

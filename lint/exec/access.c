@@ -47,13 +47,26 @@ static void record_on_path(Exec *exec, const Path *path, const Value *place, Acc
     g_ptr_array_add(exec->launch->accesses, arena_copy(exec->arena, &access, sizeof access));
 }
 
+static const Term *part_of(Exec *exec, const IrExpr *expr) {
+    const IrExpr *base = expr->kind == IR_EXPR_INDEX ? ir_without_casts(expr->a) : NULL;
+    if (!base || base->kind != IR_EXPR_VAR || base->type->kind != IR_TYPE_POINTER ||
+        base->var->storage != IR_STORAGE_LOCAL)
+        return NULL;
+    for (const Binding *binding = exec->frame->bindings; binding; binding = binding->outer)
+        if (binding->var == base->var) {
+            const Value *pointer = load(exec, binding->place, base->type, NULL);
+            return pointer->kind == VALUE_POINTER ? pointer->term : NULL;
+        }
+    return NULL;
+}
+
 void record_access(Exec *exec, const Value *place, int64_t width, bool is_write, const IrExpr *expr) {
     if (!exec->launch || exec->rehearsals || !expr || width <= 0)
         return;
     for (const Frame *frame = exec->frame; frame && !is_users(expr); frame = frame->caller)
         expr = frame->call ? frame->call : expr;
     record_on_path(exec, exec->state.path, place,
-                   (Access){.expr = expr, .width = width, .is_write = is_write});
+                   (Access){.expr = expr, .part = part_of(exec, expr), .width = width, .is_write = is_write});
 }
 
 // A table is read at an unknown index as a choice among its entries.

@@ -95,6 +95,7 @@ static const Value *run_body(const Call *call, const Closure *closure) {
     Frame frame = {.caller = exec->frame,
                    .function = function,
                    .call = call->expr,
+                   .number = ++exec->calls,
                    .bindings = closure ? closure->bindings : NULL,
                    .self = closure ? closure->self : call->self,
                    .depth = exec->frame ? exec->frame->depth + 1 : 0};

@@ -34,6 +34,7 @@ typedef struct Frame {
     const Value *self;
     Exit *returns, *breaks, *continues, *gotos;
     int depth;
+    int64_t number; // of the call
 } Frame;
 
 struct Exec {
@@ -48,7 +49,7 @@ struct Exec {
     int first_last_resort; // the first entry that is run only for what the others left unreached, or 0
     int rehearsals;        // above 0, code runs only to see what it changes, and nothing is recorded
     int unrolled;          // how many times the enclosing loops repeat this code
-    int64_t steps, last_step;
+    int64_t steps, last_step, calls;
     int64_t kernel_steps_left; // for all the kernels of the unit
     unsigned epoch;
     int object_count;

@@ -189,6 +189,7 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
                                          : ir_text(exec->arena, expr->args[0]->range),
                     .unread = unread_shape(exec, expr),
                     .entry = exec->entry,
+                    .host_call = exec->frame->number,
                     .dynamic_shared = request->shared ? value_term(exec, request->shared, &size_type)
                                                       : sym_const(exec->sym, 0),
                     .is_cooperative = request->is_cooperative,

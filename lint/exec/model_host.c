@@ -34,10 +34,14 @@ static void read_into(const Call *call, int index) {
         ir_text(exec->arena, target->kind == IR_EXPR_ADDRESS ? target->a->range : target->range);
     // Characters are text, and an element of an array is data.
     const bool is_number = type_is_integer(type) && type->size > 1 && text && !strchr(text, '[');
-    if (is_number || type->kind == IR_TYPE_FLOAT)
-        call_output(call, index, value_input(exec, type, text));
-    else
+    if (!is_number && type->kind != IR_TYPE_FLOAT) {
         overwrite(exec, call->args[index], false);
+        return;
+    }
+    const Value *number = value_input(exec, type, text);
+    if (is_number)
+        ((InputInfo *)g_hash_table_lookup(exec->trace->inputs, number->term))->is_parsed = true;
+    call_output(call, index, number);
 }
 
 static const Value *scan(Call *call) {

@@ -16,10 +16,15 @@ const Value *call_result(const Call *call) {
 }
 
 // The callee may write the one object at `place`, and whatever that points to.
-static void clobber(Exec *exec, const Value *place, const IrType *type, bool is_followed_up) {
+static void clobber(const Call *call, const Value *place, const IrType *type, bool is_followed_up) {
+    Exec *exec = call->exec;
+    // What a function of this file leaves in a variable is lost, where another's results are opaque.
+    const bool is_lost_whole = call->function && call->function->body && !call->function->is_system &&
+                               place->kind == VALUE_POINTER && place->object && place->object->size &&
+                               term_equals(place->object->size, type->size);
     if (is_followed_up)
         let_escape(exec, load(exec, place, type, NULL), true);
-    if (type->size > 0 && place->kind == VALUE_POINTER)
+    if (type->size > 0 && place->kind == VALUE_POINTER && !is_lost_whole)
         store(exec, place, &(const IrType){.kind = IR_TYPE_ARRAY, .size = type->size}, value_unknown(), NULL);
     else
         overwrite(exec, place, false);
@@ -33,7 +38,7 @@ static void hand_over(const Call *call, int index, bool is_runtime) {
     const bool may_write = !type->element_is_const;
     const bool is_one_object = argument->kind == IR_EXPR_ADDRESS && argument->a->kind != IR_EXPR_INDEX;
     if (may_write && (is_one_object || call_is_by_reference(call, index)))
-        clobber(exec, value,
+        clobber(call, value,
                 call_is_by_reference(call, index) ? call->expr->args[index]->type : argument->a->type,
                 !is_runtime);
     else if (!is_runtime)
@@ -154,7 +159,7 @@ const Value *run_opaque(Call *call) {
     const bool is_number = call->self && function && function->owner && call->expr->a &&
                            uses_as_number(call, call->self, call->expr->a, !function->is_const_method);
     if (call->self && function && function->owner && !function->is_const_method && !is_number)
-        clobber(exec, call->self, function->owner, !function->is_constructor);
+        clobber(call, call->self, function->owner, !function->is_constructor);
     if (exec->launch && !is_arithmetic_only(call))
         exec->launch->cooperates = true;
     if (exec->launch && !is_library && !exec->rehearsals)

@@ -12,6 +12,7 @@ typedef struct {
     const Term *size;   // the object's, in bytes; NULL where no allocation is in sight
     const Term *offset; // bytes
     int64_t width;
+    const Term *part;       // where the pointer variable that is subscripted points, or NULL
     const Term *low, *high; // the member array or row that it must stay in, or NULL
     const Path *path;
     bool is_write;
@@ -32,6 +33,7 @@ typedef struct {
     const char *shortfall; // why the kernel was not followed to its end, or NULL
     const char *unread;    // why its grid or block could not be parsed, or NULL
     int entry;             // launches from one entry point share their inputs and objects
+    int64_t host_call;     // the same for launches from one call of a function
 
     const Value *grid[AXES], *block[AXES]; // integers
     const Term *dynamic_shared;

@@ -80,9 +80,13 @@ static bool may_be_part(Planner *planner, const char *path) {
 
 static const Unit *first_includer(Planner *planner, const GPtrArray *candidates, bool sources_only,
                                   const char *part) {
+    const Unit *first = NULL;
     for (guint i = 0; i < candidates->len; i++) {
         const char *path = candidates->pdata[i];
-        if ((sources_only && !path_is_cuda_source(path)) || strcmp(path, part) == 0)
+        // A test or profiler that includes the program itself gives way to it.
+        const bool is_wanted = !first || (g_hash_table_contains(first->reached, path) &&
+                                          includes_outline(planner->includes, path)->has_main);
+        if (!is_wanted || (sources_only && !path_is_cuda_source(path)) || strcmp(path, part) == 0)
             continue;
         const Unit *unit = unit_for(planner, path);
         // Of two files that include each other, neither is a part of the other.
@@ -90,9 +94,9 @@ static const Unit *first_includer(Planner *planner, const GPtrArray *candidates,
             path_is_cuda_source(part) && g_hash_table_contains(unit_for(planner, part)->reached, path);
         if (!unit->error && g_hash_table_contains(unit->reached, part) && !is_mutual &&
             !project_excludes(planner->project, path))
-            return unit;
+            first = unit;
     }
-    return NULL;
+    return first;
 }
 
 // Looks in the part's folder and then in each parent; for a header, also below them.

@@ -75,6 +75,15 @@ START_TEST(a_header_is_read_through_its_nearest_includer) {
 }
 END_TEST
 
+START_TEST(a_header_is_read_through_the_program_and_not_its_wrapper) {
+    g_autoptr(Scene) scene = project_scene_new();
+    scene_write(scene, "k.cuh", LAUNCH);
+    scene_write(scene, "profile.cu", "#define TESTING\n#include \"train.cu\"\nint main() {}\n");
+    scene_write(scene, "train.cu", "#include \"k.cuh\"\n#ifndef TESTING\nint main() {}\n#endif\n");
+    ck_assert_str_eq(plain_plan(scene, WORDS("k.cuh")), "k.cuh in [train.cu]");
+}
+END_TEST
+
 START_TEST(a_folder_gives_the_headers_with_launches_that_nothing_includes) {
     g_autoptr(Scene) scene = project_scene_new();
     scene_write(scene, "a.cu", "#include \"used.cuh\"\n");
@@ -157,6 +166,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, excludes_apply_to_named_files_and_nested_projects);
     tcase_add_test(tests, options_choose_the_rules);
     tcase_add_test(tests, a_header_is_read_through_its_nearest_includer);
+    tcase_add_test(tests, a_header_is_read_through_the_program_and_not_its_wrapper);
     tcase_add_test(tests, a_folder_gives_the_headers_with_launches_that_nothing_includes);
     tcase_add_test(tests, an_included_cu_file_is_a_part_unless_it_is_a_program);
     tcase_add_test(tests, files_that_include_each_other_are_both_linted);
