@@ -2,6 +2,7 @@
 #include "lint/cli/worker.h"
 
 #include "lint/report/codec.h"
+#include "lint/support/stopwatch.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -37,7 +38,9 @@ static void *serve(void *data) {
     unsigned index = 0;
     while (recv(service->socket, &index, sizeof index, MSG_WAITALL) == sizeof index) {
         const Work *work = service->works->pdata[index];
+        const Stopwatch started = stopwatch_start();
         json_auto_t *answer = answer_for(service, front, work->job);
+        stopwatch_log(started, "job", work->job->path);
         json_dumpf(answer, out, JSON_COMPACT);
         fputc('\n', out);
         fflush(out);

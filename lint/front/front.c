@@ -10,6 +10,7 @@
 #include "lint/front/lower.h"
 #include "lint/front/sides.h"
 #include "lint/support/error.h"
+#include "lint/support/stopwatch.h"
 
 #include <string.h>
 
@@ -241,7 +242,7 @@ static bool check_language(const char *path, GError **error) {
     return false;
 }
 
-const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error) {
+static const IrProgram *read_job(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error) {
     g_autoptr(Arena) scratch = arena_new();
     Reader reader = {
         .front = front,
@@ -265,5 +266,12 @@ const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Repo
     }
     copy_sorted(report->files_read, reader.files_read);
     copy_sorted(report->missing_includes, reader.missing_includes);
+    return program;
+}
+
+const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error) {
+    const Stopwatch started = stopwatch_start();
+    const IrProgram *program = read_job(front, job, arena, report, error);
+    stopwatch_log(started, "reading", job->path);
     return program;
 }

@@ -7,6 +7,8 @@
 // build, and spares every later parse the instantiation of library code, which the analysis never enters.
 #include "lint/front/layers.h"
 
+#include "lint/support/stopwatch.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -181,6 +183,7 @@ static bool save_nameless(CXTranslationUnit tu, Manifest *manifest, OpenLayer *e
 static bool build(const Layers *layers, const Command *command, const char *key, const char *text,
                   OpenLayer *entry) {
     g_autoptr(Arena) scratch = arena_new();
+    const Stopwatch started = stopwatch_start();
     const Layer *below = entry->layer.below;
     Parse parse = parse_start(command, below ? below->path : NULL, scratch);
     const char *path = arena_printf(scratch, BUILTIN_DIR "/layer-%s.cu", key);
@@ -197,6 +200,7 @@ static bool build(const Layers *layers, const Command *command, const char *key,
     const bool saved =
         (may_cache && save_cached(layers, key, tu, manifest, entry)) || save_nameless(tu, manifest, entry);
     clang_disposeTranslationUnit(tu);
+    stopwatch_log(started, "precompiling", key);
     return saved;
 }
 
