@@ -59,15 +59,8 @@ static bool replay(const Run *run, char *const *values, int findings, int *statu
     return WIFEXITED(ending) || lint_fail(error, "cudalint-run was ended: %s", g_strsignal(WTERMSIG(ending)));
 }
 
-static int confirm(const Usage *usage, int argc, char **argv, char *const *values) {
+static int confirm(Run *run, void *values) {
     int status = EXIT_CLEAN;
-    g_autoptr(Options) options = options_parse(usage, argc, argv, &status);
-    if (!options)
-        return status;
-    g_autoptr(Run) run = run_plan(options);
-    if (!run)
-        return EXIT_TROUBLE;
-    run_lint(run);
     g_autoptr(GError) error = NULL;
     const int findings = memfd_create("findings", MFD_CLOEXEC);
     if (!replay(run, values, findings, &status, &error))
@@ -94,7 +87,7 @@ int confirm_main(int argc, char **argv) {
         .sets = OPTIONS_LINTING,
         .own = own,
     };
-    const int status = confirm(&usage, argc, argv, values);
+    const int status = run_command(&usage, argc, argv, confirm, values);
     for (size_t i = 0; i < PASSED_COUNT; i++)
         g_free(values[i]);
     return status;

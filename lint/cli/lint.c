@@ -104,31 +104,25 @@ static int print_findings(Run *run) {
     return run_finish(run, out, status_of(run));
 }
 
-int lint_main(int argc, char **argv) {
-    int status = EXIT_CLEAN;
-    g_autoptr(Options) options = options_parse(&lint_usage, argc, argv, &status);
-    if (!options)
-        return status;
-    g_autoptr(Run) run = run_plan(options);
-    if (!run)
-        return EXIT_TROUBLE;
-    if (options->print_flags)
+static int conclude_lint(Run *run, void *data) {
+    (void)data;
+    if (run->options->print_flags)
         return print_flags(run);
-    run_lint(run);
-    return options->diff ? print_patch(run) : print_findings(run);
+    return run->options->diff ? print_patch(run) : print_findings(run);
+}
+
+static int print_launches(Run *run, void *data) {
+    (void)data;
+    g_autoptr(GString) out = g_string_new(NULL);
+    const Printout printout = run_printout(run);
+    (run->options->format == FORMAT_JSON ? format_json : format_launches)(&printout, out);
+    return run_finish(run, out, EXIT_CLEAN);
+}
+
+int lint_main(int argc, char **argv) {
+    return run_command(&lint_usage, argc, argv, conclude_lint, NULL);
 }
 
 int launches_main(int argc, char **argv) {
-    int status = EXIT_CLEAN;
-    g_autoptr(Options) options = options_parse(&launches_usage, argc, argv, &status);
-    if (!options)
-        return status;
-    g_autoptr(Run) run = run_plan(options);
-    if (!run)
-        return EXIT_TROUBLE;
-    run_lint(run);
-    g_autoptr(GString) out = g_string_new(NULL);
-    const Printout printout = run_printout(run);
-    (options->format == FORMAT_JSON ? format_json : format_launches)(&printout, out);
-    return run_finish(run, out, EXIT_CLEAN);
+    return run_command(&launches_usage, argc, argv, print_launches, NULL);
 }

@@ -25,7 +25,8 @@ static void keep_shard(Run *run, GPtrArray *planned) {
     }
 }
 
-Run *run_plan(const Options *options) {
+// Returns NULL, after printing why, where nothing can be linted.
+static Run *run_plan(const Options *options) {
     const char *const *operands = (const char *const *)options->operands;
     g_autoptr(GError) error = NULL;
     g_autoptr(Project) project = project_new(&options->project, &error);
@@ -54,7 +55,7 @@ Run *run_plan(const Options *options) {
     return run;
 }
 
-void run_free(Run *run) {
+static void run_free(Run *run) {
     g_clear_pointer(&run->pass, pass_free);
     g_array_unref(run->tasks);
     g_ptr_array_unref(run->files);
@@ -245,8 +246,20 @@ Pass *run_relint(const Run *run, GHashTable *edited) {
     return pass;
 }
 
-void run_lint(Run *run) {
-    run->pass = run_relint(run, edited_files_new());
+int run_command(const Usage *usage, int argc, char **argv, int (*conclude)(Run *run, void *data),
+                void *data) {
+    int status = EXIT_CLEAN;
+    g_autoptr(Options) options = options_parse(usage, argc, argv, &status);
+    if (!options)
+        return status;
+    Run *run = run_plan(options);
+    if (!run)
+        return EXIT_TROUBLE;
+    if (!options->print_flags)
+        run->pass = run_relint(run, edited_files_new());
+    status = conclude(run, data);
+    run_free(run);
+    return status;
 }
 
 Printout run_printout(const Run *run) {

@@ -24,13 +24,13 @@ typedef struct {
     Paths *paths;
     GPtrArray *files; // PlannedFile: those of this shard
     GArray *tasks;    // Task
-    Pass *pass;       // set by run_lint
+    Pass *pass;       // NULL under --print-flags
 } Run;
 
-// Returns NULL, after printing why, where nothing can be linted.
-Run *run_plan(const Options *options);
-void run_free(Run *run);
-void run_lint(Run *run);
+// Reads the command line, plans the files and, unless --print-flags is given, lints them. Returns the status
+// of `conclude`, or else, where there is nothing to conclude, prints why and returns an ExitStatus of its
+// own.
+int run_command(const Usage *usage, int argc, char **argv, int (*conclude)(Run *run, void *data), void *data);
 // Adds a failure. `file` may be NULL.
 void run_fail(const Run *run, Pass *pass, const char *file, const char *message);
 Printout run_printout(const Run *run);
@@ -44,5 +44,4 @@ bool print_output(const GString *out);
 Pass *run_relint(const Run *run, GHashTable *edited);
 void pass_free(Pass *pass);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pass, pass_free)
