@@ -5,6 +5,7 @@
 // pool's scratch folder as its TMPDIR.
 #include "lint/cli/pool.h"
 
+#include "lint/cli/stack.h"
 #include "lint/cli/worker.h"
 
 #include <errno.h>
@@ -111,11 +112,7 @@ static void bury(Pool *pool, Worker *worker) {
     // Its socket has closed, so it is on its way out, and a signal now would hide the true cause.
     siginfo_t end = {0};
     waitid(P_PID, (id_t)worker->pid, &end, WEXITED | WNOWAIT);
-    const int status = stop_worker(worker);
-    fail_work(pool, work,
-              WIFSIGNALED(status)
-                  ? g_strdup_printf("the analysis crashed (%s)", strsignal(WTERMSIG(status)))
-                  : g_strdup_printf("the analysis crashed (exit status %d)", WEXITSTATUS(status)));
+    fail_work(pool, work, stack_explain_end(stop_worker(worker)));
 }
 
 static void hand_out(Pool *pool, Worker *worker) {

@@ -1,18 +1,12 @@
 // Runs the analysis on a thread with a large stack, one job after another.
 #include "lint/cli/worker.h"
 
+#include "lint/cli/stack.h"
 #include "lint/report/codec.h"
 #include "lint/support/stopwatch.h"
 
-#include <malloc.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
-
-// The interpreter and the solver recurse as deeply as the user's code nests. Untouched pages cost nothing.
-enum { STACK_BYTES = 256 << 20 };
 
 typedef struct {
     int socket;
@@ -49,26 +43,8 @@ static void *serve(void *data) {
     return NULL;
 }
 
-// Under a cap on address space, most of it must be left for the parse.
-static size_t stack_size(void) {
-    enum { SHARE = 16 };
-    struct rlimit cap;
-    return getrlimit(RLIMIT_AS, &cap) == 0 ? MIN(STACK_BYTES, cap.rlim_cur / SHARE) : STACK_BYTES;
-}
-
 void worker_main(int socket, Analyse analyse, const GPtrArray *works) {
-    Service service = {socket, analyse, works};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_size());
-    mallopt(M_ARENA_MAX, 1); // one thread runs at a time, and each further arena takes 64 MiB of addresses
-    if (pthread_create(&thread, &attributes, serve, &service) == 0)
-        pthread_join(thread, NULL);
-    else
-        serve(&service);
-    pthread_attr_destroy(&attributes);
-    exit(EXIT_SUCCESS);
+    stack_run(serve, &(Service){socket, analyse, works});
 }
 
 void worker_read_answer(const GString *answer, Work *work) {

@@ -173,7 +173,8 @@ static const IrUnit *read_side(Reader *reader, const char *macros, GError **erro
         tu = parse_once(reader, macros);
     }
     if (!tu) {
-        g_set_error(error, LINT_ERROR, 0, "%s: libclang could not parse it with its flags",
+        g_set_error(error, LINT_ERROR, 0,
+                    "%s: libclang could not parse it: it refused the flags, crashed or ran out of memory",
                     reader->job->path);
         return NULL;
     }
@@ -242,7 +243,8 @@ static bool check_language(const char *path, GError **error) {
     return false;
 }
 
-static const IrProgram *read_job(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error) {
+static const IrProgram *read_job(Front *front, const LintJob *job, Arena *arena, Report *report,
+                                 GError **error) {
     g_autoptr(Arena) scratch = arena_new();
     Reader reader = {
         .front = front,

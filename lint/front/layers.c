@@ -135,9 +135,7 @@ static void write_precompiled(CXTranslationUnit tu, const char *path) {
     const pid_t child = fork();
     if (child == 0) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        const int silence = open("/dev/null", O_WRONLY);
-        if (silence >= 0)
-            dup2(silence, STDERR_FILENO);
+        parse_mute();
         _exit(clang_saveTranslationUnit(tu, path, CXSaveTranslationUnit_None));
     }
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)

@@ -17,10 +17,12 @@ static const GArray *function_uses(Lowering *lw) {
         arena_own(lw->scratch, g_array_new(FALSE, FALSE, sizeof(CXCursor)), (GDestroyNotify)g_array_unref);
     IndexerCallbacks callbacks = {.indexEntityReference = note_reference};
     CXIndexAction action = clang_IndexAction_create(lw->index);
+    const int muted = parse_mute();
     clang_indexTranslationUnit(action, lw->function_uses, &callbacks, sizeof callbacks,
                                CXIndexOpt_IndexImplicitTemplateInstantiations |
                                    CXIndexOpt_IndexFunctionLocalSymbols | CXIndexOpt_SuppressWarnings,
                                lw->tu);
+    parse_unmute(muted);
     clang_IndexAction_dispose(action);
     return lw->function_uses;
 }

@@ -3,7 +3,9 @@
 
 #include "lint/support/embedded.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EMBEDDED_DIR "lint/front/headers"
 
@@ -32,12 +34,31 @@ void parse_add_file(Parse *parse, const char *path, const char *text, size_t siz
     g_array_append_val(parse->files, file);
 }
 
+int parse_mute(void) {
+    const int muted = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    const int silence = muted < 0 ? -1 : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (silence >= 0) {
+        dup2(silence, STDERR_FILENO);
+        close(silence);
+    }
+    return muted;
+}
+
+void parse_unmute(int muted) {
+    if (muted < 0)
+        return;
+    dup2(muted, STDERR_FILENO);
+    close(muted);
+}
+
 CXTranslationUnit parse_run(const Parse *parse, CXIndex index, const char *path, unsigned options) {
     options |= CXTranslationUnit_DetailedPreprocessingRecord;
     CXTranslationUnit tu = NULL;
+    const int muted = parse_mute();
     clang_parseTranslationUnit2(index, path, (const char *const *)parse->words->pdata, (int)parse->words->len,
                                 (struct CXUnsavedFile *)(void *)parse->files->data, parse->files->len,
                                 options, &tu);
+    parse_unmute(muted);
     return tu;
 }
 

@@ -20,6 +20,11 @@ void parse_add_file(Parse *parse, const char *path, const char *text, size_t siz
 // Returns NULL where libclang gave no tree at all.
 CXTranslationUnit parse_run(const Parse *parse, CXIndex index, const char *path, unsigned options);
 
+// libclang prints its own account of a crash, with every flag and built-in header. This closes standard error
+// to it, and returns what parse_unmute needs.
+int parse_mute(void);
+void parse_unmute(int muted);
+
 // Copies a libclang string and disposes of it.
 char *parse_string(CXString string, Arena *arena);
 // Every CXFile that the parse itself entered, once: none from a precompiled header.

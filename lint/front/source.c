@@ -2,6 +2,7 @@
 // otherwise than their author meant.
 #include "lint/front/source.h"
 
+#include "lint/front/nesting.h"
 #include "lint/front/tokens.h"
 #include "lint/support/error.h"
 
@@ -136,46 +137,6 @@ static void respell_tokens(Source *source) {
     }
 }
 
-static bool refuse_at(const Source *source, Token token, const char *what, int limit, GError **error) {
-    int line = 1;
-    for (const char *at = source->text; at < token.text; at++)
-        line += *at == '\n';
-    g_set_error(error, LINT_ERROR, 0, "%s:%d: more than the limit of %d %s", source->path, line, limit, what);
-    return false;
-}
-
-static bool is_branch(Token token) {
-    return token_is(token, "if") || token_is(token, "for") || token_is(token, "while") ||
-           token_is(token, "do");
-}
-
-// Clang recurses, with no check of its own, for each link of `!!!x` or `else if` and each nested macro call.
-static bool check_nesting(const Source *source, GError **error) {
-    int links[SOURCE_MAX_NESTING + 1] = {0}; // of the statement that is open at each depth
-    int depth = 0;
-    for (Lexer lexer = lexer_start(source->text, source->size); lexer.token.kind != TOKEN_END;) {
-        if (lexer_at_directive(&lexer)) {
-            lexer_skip_line(&lexer);
-            continue;
-        }
-        const Token token = lexer_take(&lexer);
-        if (token_among(token, "([{") && depth == SOURCE_MAX_NESTING)
-            return refuse_at(source, token, "nested brackets", SOURCE_MAX_NESTING, error);
-        if (token_among(token, "([{"))
-            links[++depth] = 0;
-        else if (token_among(token, ")]}") && depth > 0)
-            depth--;
-        else if (token_among(token, "+-*/%&|^~!?<=.") || is_branch(token))
-            links[depth]++;
-        if (token_among(token, ",;}") && !token_is(lexer.token, "else"))
-            links[depth] = 0;
-        if (links[depth] > SOURCE_MAX_CHAIN)
-            return refuse_at(source, token, "operators or branches in one statement", SOURCE_MAX_CHAIN,
-                             error);
-    }
-    return true;
-}
-
 Source *source_read(const LintJob *job, const char *path, Arena *arena, GError **error) {
     Source *source = ARENA_NEW(arena, Source);
     source->path = arena_strdup(arena, path);
@@ -186,7 +147,7 @@ Source *source_read(const LintJob *job, const char *path, Arena *arena, GError *
         return NULL;
     respell_trail_bytes(source);
     respell_tokens(source);
-    return check_nesting(source, error) ? source : NULL;
+    return nesting_check(source, error) ? source : NULL;
 }
 
 Source *source_refused(const char *path, const GError *cause, Arena *arena) {

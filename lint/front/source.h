@@ -9,7 +9,6 @@
 enum {
     SOURCE_MAX_MEGABYTES = 32,
     SOURCE_MAX_NESTING = 256, // brackets, and includes
-    SOURCE_MAX_CHAIN = 2000,  // operators or branches in one statement
 };
 
 typedef struct {

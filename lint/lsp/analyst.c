@@ -1,12 +1,12 @@
 // Starts, asks and stops the analyst.
 #include "lint/lsp/analyst.h"
 
+#include "lint/cli/stack.h"
 #include "lint/lsp/rpc.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -15,12 +15,22 @@
 // How long an idle analyst may take to accept a request, or to end.
 enum { PATIENCE_SECONDS = 5 };
 
+typedef struct {
+    int socket;
+    const Options *options;
+} Post;
+
+static void *work_at(void *data) {
+    const Post *post = data;
+    analyst_work(post->socket, post->options);
+    return NULL;
+}
+
 static _Noreturn void become_analyst(int socket, const Options *options) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Nothing that libclang prints may reach the editor's stream.
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    analyst_work(socket, options);
-    exit(EXIT_SUCCESS);
+    stack_run(work_at, &(Post){socket, options});
 }
 
 static bool start(Analyst *analyst, const Options *options) {

@@ -3,6 +3,7 @@
 #include "lint/lsp/lsp.h"
 
 #include "lint/cli/pool.h"
+#include "lint/cli/stack.h"
 #include "lint/lsp/analyst.h"
 #include "lint/lsp/rpc.h"
 #include "lint/lsp/server.h"
@@ -11,7 +12,6 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 // A lint of outdated text is left to end, since killing the analyst loses its warm parses, unless it has run
@@ -69,10 +69,7 @@ static void survive_crash(Session *session) {
     Document *document = in_flight(session);
     if (document && session->analyst.has_answered)
         document_make_due(document);
-    const int status = replace_analyst(session);
-    g_autofree char *failure =
-        WIFSIGNALED(status) ? g_strdup_printf("the analysis crashed (%s)", g_strsignal(WTERMSIG(status)))
-                            : g_strdup("the analysis could not run to its end");
+    g_autofree char *failure = stack_explain_end(replace_analyst(session));
     give_up(session, failure);
 }
 
