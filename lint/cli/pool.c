@@ -3,6 +3,10 @@
 //
 // Each worker leads a process group, so that ending it also ends a compiler that it started, and has the
 // pool's scratch folder as its TMPDIR.
+//
+// The largest files start first, so that the last ones, beside which other workers idle, are likely to be
+// short. A job whose headers another worker is precompiling gives way to the next, and waits only if there is
+// none.
 #include "lint/cli/pool.h"
 
 #include "lint/cli/stack.h"
@@ -18,6 +22,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,7 +37,8 @@ enum {
 typedef struct {
     pid_t pid; // 0: not started
     int socket;
-    Work *work; // NULL: idle
+    Work *work;     // NULL: idle
+    unsigned index; // of that work
     int64_t busy_ms;
     GString *answer;
 } Worker;
@@ -40,7 +46,9 @@ typedef struct {
 typedef struct {
     const PoolSetup *setup;
     const GPtrArray *works;
-    unsigned started, finished;
+    GQueue ready;   // indices of works, in the order to start them
+    GQueue put_off; // those that gave way, until a job ends
+    unsigned finished;
     Worker *workers;
     int count;
     char *scratch; // or NULL
@@ -101,10 +109,16 @@ static int stop_worker(Worker *worker) {
     return status;
 }
 
+static void count_finished(Pool *pool) {
+    pool->finished++;
+    while (pool->put_off.length)
+        g_queue_push_head(&pool->ready, g_queue_pop_tail(&pool->put_off));
+}
+
 static void fail_work(Pool *pool, Work *work, char *cause) {
     work->failure = g_strdup_printf("%s: not linted: %s", work->job->path, cause);
     g_free(cause);
-    pool->finished++;
+    count_finished(pool);
 }
 
 static void bury(Pool *pool, Worker *worker) {
@@ -116,16 +130,19 @@ static void bury(Pool *pool, Worker *worker) {
 }
 
 static void hand_out(Pool *pool, Worker *worker) {
-    while (!worker->work && pool->started < pool->works->len) {
-        const unsigned index = pool->started++;
+    while (!worker->work && (pool->ready.length || pool->put_off.length)) {
+        const unsigned index =
+            GPOINTER_TO_UINT(g_queue_pop_head(pool->ready.length ? &pool->ready : &pool->put_off));
         if (!worker->pid && !start_worker(pool, worker)) {
             fail_work(pool, pool->works->pdata[index],
                       g_strdup_printf("cannot start a worker: %s", g_strerror(errno)));
             continue;
         }
         worker->work = pool->works->pdata[index];
+        worker->index = index;
         worker->busy_ms = 0;
-        send(worker->socket, &index, sizeof index, MSG_NOSIGNAL); // a failure shows as the socket's end
+        const Request request = {index, pool->ready.length > 0};
+        send(worker->socket, &request, sizeof request, MSG_NOSIGNAL); // a failure shows as the socket's end
     }
 }
 
@@ -147,9 +164,13 @@ static void read_answer(Pool *pool, Worker *worker) {
     if (bytes[count - 1] != '\n')
         return;
     Work *work = g_steal_pointer(&worker->work);
-    worker_read_answer(worker->answer, work);
+    const bool is_done = worker_read_answer(worker->answer, work);
     g_string_truncate(worker->answer, 0);
-    pool->finished++;
+    if (!is_done) {
+        g_queue_push_tail(&pool->put_off, GUINT_TO_POINTER(worker->index));
+        return;
+    }
+    count_finished(pool);
     // After a failure, libclang may have recovered from a crash, and its state is in doubt.
     if (!work->report || resident_mib(worker->pid) > MIN(RETIRE_MIB, pool->setup->memory_limit / 2))
         stop_worker(worker);
@@ -231,6 +252,23 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+static gint larger_first(gconstpointer a, gconstpointer b, gpointer sizes) {
+    const off_t first = ((const off_t *)sizes)[GPOINTER_TO_UINT(a)];
+    const off_t second = ((const off_t *)sizes)[GPOINTER_TO_UINT(b)];
+    return (first < second) - (first > second);
+}
+
+static void line_up(Pool *pool) {
+    g_autofree off_t *sizes = g_new0(off_t, pool->works->len);
+    for (unsigned i = 0; i < pool->works->len; i++) {
+        struct stat status;
+        if (stat(((const Work *)pool->works->pdata[i])->job->path, &status) == 0)
+            sizes[i] = status.st_size;
+        g_queue_push_tail(&pool->ready, GUINT_TO_POINTER(i));
+    }
+    g_queue_sort(&pool->ready, larger_first, sizes);
+}
+
 void pool_run(const PoolSetup *setup, const GPtrArray *works) {
     enum { OPEN_FOLDERS = 8 };
     Pool pool = {.setup = setup, .works = works, .count = MIN(setup->workers, (int)works->len)};
@@ -238,6 +276,7 @@ void pool_run(const PoolSetup *setup, const GPtrArray *works) {
     pool.signals = catch_interrupts(&pool.usual_mask);
     pool.workers = g_new0(Worker, (size_t)pool.count);
     pool.scratch = make_scratch();
+    line_up(&pool);
     int interrupt = 0;
     while (!interrupt && pool.finished < works->len) {
         for (int i = 0; i < pool.count; i++)
@@ -254,6 +293,8 @@ void pool_run(const PoolSetup *setup, const GPtrArray *works) {
         nftw(pool.scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     g_free(pool.scratch);
     g_free(pool.workers);
+    g_queue_clear(&pool.ready);
+    g_queue_clear(&pool.put_off);
     close(pool.signals);
     if (interrupt)
         raise(interrupt);

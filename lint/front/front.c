@@ -19,6 +19,7 @@
 struct Front {
     CXIndex index;
     Layers *layers;
+    bool gives_way;
 };
 
 // The work on one job.
@@ -50,6 +51,10 @@ void front_free(Front *front) {
     layers_free(front->layers);
     clang_disposeIndex(front->index);
     g_free(front);
+}
+
+void front_set_gives_way(Front *front, bool gives_way) {
+    front->gives_way = gives_way;
 }
 
 static void add_all(GHashTable *set, GHashTable *more) {
@@ -259,8 +264,12 @@ static const IrProgram *read_job(Front *front, const LintJob *job, Arena *arena,
     if (!check_language(job->path, error) ||
         !survey_job(&reader.survey, job, &reader.command, scratch, error))
         return NULL;
-    layers_begin(front->layers, job->cache_dir);
+    layers_begin(front->layers, job->cache_dir, front->gives_way);
     reader.top = hoist_headers(front->layers, &reader.command, &reader.survey, scratch);
+    if (layers_gave_way(front->layers)) {
+        g_set_error(error, LINT_ERROR, FRONT_GAVE_WAY, "%s: its headers are being precompiled", job->path);
+        return NULL;
+    }
     const IrProgram *program = read_program(&reader, error);
     for (const Layer *layer = reader.top; layer; layer = layer->below) {
         add_all(reader.files_read, layer->manifest->facts[FACT_FILE]);

@@ -11,6 +11,11 @@ typedef struct Front Front;
 Front *front_new(void);
 void front_free(Front *front);
 
+// The code of the error for a job that gave way.
+enum { FRONT_GAVE_WAY = 1 };
+// Whether front_read fails at once, rather than wait for a header that another process is precompiling.
+void front_set_gives_way(Front *front, bool gives_way);
+
 // Returns NULL, with an error, for a file that is unreadable, past a limit or not CUDA C++. Lesser parse
 // errors show in the IR. Notes in `report` which files were read and which includes were missing.
 const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error);

@@ -7,6 +7,7 @@
 // build, and spares every later parse the instantiation of library code, which the analysis never enters.
 #include "lint/front/layers.h"
 
+#include "lint/front/turn.h"
 #include "lint/support/stopwatch.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ struct Layers {
     char *version;
     char *cache_dir;
     GHashTable *entries; // key -> OpenLayer
+    bool may_give_way, gave_way;
 };
 
 typedef struct {
@@ -42,8 +44,9 @@ static void close_layer(gpointer data) {
 
 Layers *layers_new(CXIndex index) {
     Layers *layers = g_new0(Layers, 1);
-    *layers = (Layers){index, parse_version(), NULL,
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_layer)};
+    *layers = (Layers){.index = index,
+                       .version = parse_version(),
+                       .entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_layer)};
     return layers;
 }
 
@@ -60,13 +63,19 @@ static gboolean is_cached(gpointer key, gpointer value, gpointer data) {
     return ((const OpenLayer *)value)->descriptor < 0;
 }
 
-void layers_begin(Layers *layers, const char *cache_dir) {
+void layers_begin(Layers *layers, const char *cache_dir, bool may_give_way) {
+    layers->may_give_way = may_give_way;
+    layers->gave_way = false;
     // Another run may have evicted a cached layer since, so those are opened afresh.
     g_hash_table_foreach_remove(layers->entries, is_cached, NULL);
     if (g_hash_table_size(layers->entries) > MAX_OPEN_LAYERS)
         g_hash_table_remove_all(layers->entries);
     g_free(layers->cache_dir);
     layers->cache_dir = cache_dir ? g_build_filename(cache_dir, "headers", NULL) : NULL;
+}
+
+bool layers_gave_way(const Layers *layers) {
+    return layers->gave_way;
 }
 
 bool layer_has(const Layer *layer, FactKind kind, const char *text) {
@@ -154,8 +163,6 @@ static char *save_in(const char *dir, CXTranslationUnit tu, Manifest *manifest, 
 
 static bool save_cached(const Layers *layers, const char *key, CXTranslationUnit tu, Manifest *manifest,
                         OpenLayer *entry) {
-    if (g_mkdir_with_parents(layers->cache_dir, 0700) != 0)
-        return false;
     const char *saved = save_in(layers->cache_dir, tu, manifest, entry->arena);
     if (!saved)
         return false;
@@ -178,6 +185,10 @@ static bool save_nameless(CXTranslationUnit tu, Manifest *manifest, OpenLayer *e
     return entry->descriptor >= 0;
 }
 
+static bool may_cache(const Layers *layers, const Layer *below) {
+    return layers->cache_dir && (!below || g_str_has_prefix(below->path, layers->cache_dir));
+}
+
 static bool build(const Layers *layers, const Command *command, const char *key, const char *text,
                   OpenLayer *entry) {
     g_autoptr(Arena) scratch = arena_new();
@@ -194,16 +205,34 @@ static bool build(const Layers *layers, const Command *command, const char *key,
         return false;
     Manifest *manifest = manifest_of_parse(tu, command, entry->arena);
     entry->layer.manifest = manifest;
-    const bool may_cache = layers->cache_dir && (!below || g_str_has_prefix(below->path, layers->cache_dir));
-    const bool saved =
-        (may_cache && save_cached(layers, key, tu, manifest, entry)) || save_nameless(tu, manifest, entry);
+    const bool saved = (may_cache(layers, below) && save_cached(layers, key, tu, manifest, entry)) ||
+                       save_nameless(tu, manifest, entry);
     clang_disposeTranslationUnit(tu);
     stopwatch_log(started, "precompiling", key);
     return saved;
 }
 
+static bool load_or_build(Layers *layers, const Command *command, const char *key, const char *text,
+                          OpenLayer *entry) {
+    if (!may_cache(layers, entry->layer.below))
+        return build(layers, command, key, text, entry);
+    if (load_cached(layers, key, entry))
+        return true;
+    g_mkdir_with_parents(layers->cache_dir, 0700);
+    // Other files need the prelude as much as this one does, so nothing is gained by giving way to them.
+    const bool waits = !layers->may_give_way || !entry->layer.below;
+    const Turn turn = turn_begin(arena_printf(entry->arena, "%s.lock", layers->cache_dir), key, waits);
+    layers->gave_way = turn.is_taken && !waits;
+    const bool is_ready =
+        !layers->gave_way && (load_cached(layers, key, entry) || build(layers, command, key, text, entry));
+    turn_end(turn);
+    return is_ready;
+}
+
 const Layer *layers_get(Layers *layers, const Command *command, const Layer *below,
                         const GPtrArray *headers) {
+    if (layers->gave_way)
+        return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < headers->len; i++)
         g_string_append_printf(text, "#include <%s>\n", (const char *)headers->pdata[i]);
@@ -216,8 +245,7 @@ const Layer *layers_get(Layers *layers, const Command *command, const Layer *bel
     Arena *arena = arena_new();
     entry = ARENA_NEW(arena, OpenLayer);
     *entry = (OpenLayer){{.below = below}, arena, -1};
-    if (!(layers->cache_dir && load_cached(layers, key, entry)) &&
-        !build(layers, command, key, text->str, entry)) {
+    if (!load_or_build(layers, command, key, text->str, entry)) {
         close_layer(entry);
         return NULL;
     }

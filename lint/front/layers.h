@@ -15,8 +15,10 @@ typedef struct Layers Layers;
 Layers *layers_new(CXIndex index);
 void layers_free(Layers *layers);
 // Starts a job; earlier Layers are no longer to be used. Without a `cache_dir`, layers last as long as
-// `layers`.
-void layers_begin(Layers *layers, const char *cache_dir);
+// `layers`. With `may_give_way`, the job is not to wait for a library that another process is precompiling.
+void layers_begin(Layers *layers, const char *cache_dir, bool may_give_way);
+// Whether the job met such a library. From then on it gets no layer.
+bool layers_gave_way(const Layers *layers);
 // Finds or builds the layer that includes `headers` (char *). Returns NULL where nothing can be written.
 const Layer *layers_get(Layers *layers, const Command *command, const Layer *below, const GPtrArray *headers);
 // Whether the layer or one below it has the fact.

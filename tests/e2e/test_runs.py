@@ -1,7 +1,9 @@
 """Workers, shards and the cache never change a result."""
 
+import fcntl
 import os
 import pty
+import re
 import resource
 import shutil
 import signal
@@ -75,6 +77,70 @@ class Workers(Runs):
         with self.assertRaises(OSError):  # no worker holds the terminal open
             while os.read(screen, 4096):
                 pass
+
+
+class Sharing(Runs):
+    """Workers and runs that need the same precompiled headers."""
+
+    def setUp(self):
+        super().setUp()
+        self.env["G_MESSAGES_DEBUG"] = "cudalint"
+
+    def stages(self, log, name):
+        return [os.path.basename(subject) for subject in re.findall(rf" {name}: .* time: (.*)", log)]
+
+    def hold_every_turn(self):
+        (self.cache / "cudalint").mkdir(parents=True, exist_ok=True)
+        lock = (self.cache / "cudalint" / "headers.lock").open("w")
+        self.addCleanup(lock.close)
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        return lock
+
+    def test_each_header_is_built_once(self):
+        for index in range(4):
+            self.write(f"f{index}.cu", f"#include <{['map', 'set'][index // 2]}>\n{FAULTY}")
+        result = self.cudalint(*NO_TOOLKIT, "-j4", ".", status=1)
+        self.assertEqual(len(self.stages(result.stderr, "precompiling")), 3)
+        self.assertEqual(result.stdout, self.cudalint(*NO_TOOLKIT, "-j1", "--no-cache", ".").stdout)
+
+    def test_larger_files_start_first(self):
+        for name, padding in [("a.cu", 0), ("b.cu", 2), ("c.cu", 1)]:
+            self.write(name, FAULTY + "\n" * padding)
+        result = self.cudalint(*NO_TOOLKIT, "-j1", ".", status=1)
+        self.assertEqual(self.stages(result.stderr, "job"), ["b.cu", "c.cu", "a.cu"])
+        self.assertEqual(re.findall(r"^(\w)\.cu:.*error", result.stdout, re.MULTILINE), ["a", "b", "c"])
+
+    def test_a_file_gives_way_while_its_headers_are_being_built(self):
+        self.write("a.cu", f"#include <map>\n{FAULTY}")
+        self.write("b.cu", CLEAN)
+        self.lint("b.cu")  # builds the prelude
+        self.write("b.cu", FAULTY)
+        lock = self.hold_every_turn()
+        process = self.start("-j1", ".", stderr=subprocess.PIPE, text=True)
+        log = ""
+        for log_line in process.stderr:
+            log += log_line
+            if "b.cu" in self.stages(log_line, "job"):
+                lock.close()
+        self.assertEqual(self.stages(log, "job"), ["b.cu", "a.cu"])
+        self.assertEqual(process.stdout.read().count("[block-too-large]"), 2)
+
+    def test_a_run_that_keeps_its_turn_only_delays_another(self):
+        self.write("a.cu", FAULTY)
+        self.hold_every_turn()
+        self.assertEqual(rules_of(self.lint("a.cu")), ["block-too-large"])
+
+    def test_a_killed_run_keeps_no_turn(self):
+        self.write("system/endless", ENDLESS)
+        self.write("a.cu", "#include <endless>\n")
+        process = self.start("a.cu", "--", "-isystem", "system", stderr=subprocess.PIPE)
+        process.stderr.readline()  # the prelude is built
+        with (self.cache / "cudalint" / "headers.lock").open("w") as lock:
+            time.sleep(0.5)
+            self.assertRaises(OSError, fcntl.lockf, lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            process.kill()
+            process.communicate()  # until its worker has gone too
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 class Cache(Runs):
