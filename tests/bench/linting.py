@@ -1,22 +1,75 @@
-"""What the measuring commands share: their arguments, and running cudalint."""
+"""What the measuring commands share: their arguments, and running and timing cudalint."""
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
 
+CUDALINT = Path(os.environ.get("CUDALINT", Path(__file__).resolve().parents[2] / "build" / "cudalint"))
+STAGE_LINE = re.compile(
+    rb"^\(\S+:(\d+)\): cudalint-DEBUG: \S+ (\w+): (\S+) s, (\S+) s of processor time: .*\n", re.MULTILINE
+)
+
+
+@dataclass
+class Stage:
+    """A line of cudalint's log of times."""
+
+    worker: int
+    name: str
+    wall: float
+    processor: float
+
+
+@dataclass
+class Run:
+    status: int
+    output: bytes
+    complaints: bytes
+    wall: float
+    processor: float
+    megabytes: float  # of the largest single process
+    stages: list[Stage]
+
+    def named(self, name: str) -> list[Stage]:
+        return [stage for stage in self.stages if stage.name == name]
+
+    def processor_in(self, name: str) -> float:
+        return sum(stage.processor for stage in self.named(name))
+
+
+def timed(argv: Sequence[str | Path], cache: Path, folder: Path | None = None) -> Run:
+    """Runs any program, and counts what it and its children use."""
+    env = {**os.environ, "XDG_CACHE_HOME": str(cache), "G_MESSAGES_DEBUG": "cudalint"}
+    time.sleep(0.05)  # the result for a file that changed in the tick in which a run starts is not cached
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(argv, cwd=folder, env=env, stdout=output, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        printed, log = output.read(), errors.read()
+    stages = [Stage(int(m[1]), m[2].decode(), float(m[3]), float(m[4])) for m in STAGE_LINE.finditer(log)]
+    processor, complaints = usage.ru_utime + usage.ru_stime, STAGE_LINE.sub(b"", log)
+    return Run(process.returncode, printed, complaints, wall, processor, usage.ru_maxrss / 1024, stages)
+
 
 def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
     """Adds the folders and the binary. Whatever follows `--` goes to cudalint, as `options`."""
-    built = Path(__file__).resolve().parents[2] / "build" / "cudalint"
     parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
-    parser.add_argument("--cudalint", type=Path, default=os.environ.get("CUDALINT", built))
+    parser.add_argument("--cudalint", type=Path, default=CUDALINT)
     parser.epilog = "Arguments after -- go to cudalint, which runs in each folder."
     end = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     args = parser.parse_args(sys.argv[1:end])

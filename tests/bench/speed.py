@@ -1,7 +1,7 @@
 """Times cudalint beside nvcc, clang-tidy and a bare libclang parse, on the same files with the same flags.
 
-cudalint finds the flags as it always does; `-- -p BUILD_DIR` names a database.
-Nothing is written outside a temporary folder.
+Everything runs on a temporary copy of the folders, where cudalint finds the flags as it always does. So name
+a project's root, which must hold its database if it has one. Paths after `--` are from the current folder.
 """
 
 import argparse
@@ -12,11 +12,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from linting import parse_arguments
+from linting import Run, parse_arguments, timed
 
 ROOT = Path(__file__).resolve().parents[2]
 PLAN_ENTRY = re.compile(r"^(\S.*)\n  flags:(.*)\n  targets:.*\n  toolkit:(.*)\n", re.MULTILINE)
@@ -29,24 +28,15 @@ class Job:
     toolkit: str
 
 
-@dataclass
-class Cost:
-    processor: float = 0
-    wall: float = 0
-    megabytes: float = 0  # of the largest single process
-    failures: int = 0
-
-    def add(self, argv: list[str], cache: Path | None = None, good: tuple[int, ...] = (0,)) -> "Cost":
-        env = {**os.environ, "XDG_CACHE_HOME": str(cache)} if cache else None
-        start = time.perf_counter()
-        process = subprocess.Popen(argv, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        self.wall += time.perf_counter() - start
-        self.processor += usage.ru_utime + usage.ru_stime
-        self.megabytes = max(self.megabytes, usage.ru_maxrss / 1024)
-        self.failures += process.returncode not in good
-        return self
+def copy_folder(folder: Path, scratch: Path) -> Path:
+    """Links are followed, so that no edit reaches an original."""
+    copy = scratch / "copies" / folder.name
+    shutil.copytree(folder, copy, ignore=shutil.ignore_patterns(".git"), ignore_dangling_symlinks=True)
+    if (folder / ".git").exists():
+        (copy / ".git").mkdir()  # it marks the project's root
+    for database in copy.rglob("compile_commands.json"):
+        database.write_bytes(database.read_bytes().replace(bytes(folder), bytes(copy)))
+    return copy
 
 
 def plan(cudalint: str, arguments: list[str]) -> list[Job]:
@@ -64,18 +54,19 @@ def evenly_spaced(paths: list[str], count: int | None) -> list[str]:
     return [paths[(2 * i + 1) * len(paths) // (2 * count)] for i in range(count)]
 
 
-def time_cudalint(cudalint: str, arguments: list[str], scratch: Path) -> dict[str, Cost]:
-    def run(workers: int, cache: str) -> Cost:
-        return Cost().add([cudalint, f"-j{workers}", *arguments], scratch / cache, good=(0, 1))
+def edit(paths: list[str]) -> None:
+    for path in paths:
+        with open(path, "a") as file:
+            file.write("\ninline int added_by_an_edit(int x) { return x + 1; }\n")
 
-    costs = {"cudalint, first run": run(1, "one"), "cudalint, unchanged": run(1, "one")}
-    # An edit to each file leaves the precompiled headers, and no result that can be used.
-    shutil.rmtree(scratch / "one/cudalint/results")
-    costs["cudalint, after an edit"] = run(1, "one")
-    shutil.rmtree(scratch / "one/cudalint/results")
-    costs["cudalint, after an edit, 2 workers"] = run(2, "one")
-    costs["cudalint, first run, 2 workers"] = run(2, "two")
-    return costs
+
+def time_cudalint(cudalint: str, paths: list[str], options: list[str], scratch: Path) -> dict[str, Run]:
+    def run(workers: int) -> Run:
+        return timed([cudalint, f"-j{workers}", *paths, *options], scratch / f"cache-{workers}")
+
+    runs = {"first run": run(1), "unchanged": run(1), "first run, 2 workers": run(2)}
+    edit(paths)
+    return runs | {"after an edit": run(1), "after an edit, 2 workers": run(2)}
 
 
 def nvcc_flags(job: Job) -> list[str]:
@@ -99,52 +90,93 @@ def bare_parse_command(cudalint: str) -> list[str]:
     return [sys.executable, str(Path(__file__).with_name("bare_parse.py")), library]
 
 
-def time_others(jobs: list[Job], cudalint: str, clang_tidy: str, scratch: Path) -> dict[str, Cost]:
-    costs = {"nvcc -c": Cost(), "clang-tidy": Cost(), "bare libclang parse": Cost()}
+def time_others(jobs: list[Job], cudalint: str, clang_tidy: str, scratch: Path) -> dict[str, list[Run]]:
+    runs: dict[str, list[Run]] = {"nvcc -c": [], "clang-tidy": [], "bare libclang parse": []}
     bare_parse = bare_parse_command(cudalint)
     resources = re.findall(rb"-resource-dir=[^\0]+", Path(cudalint).read_bytes())[0].decode()
     tidy = [clang_tidy, "--config={Checks: '-*,clang-analyzer-*'}"]
     for number, job in enumerate(jobs, 1):
-        print(f"{number}/{len(jobs)} {job.path}", file=sys.stderr)
+        print(f"{number}/{len(jobs)} {Path(job.path).name}", file=sys.stderr)
         nvcc = [f"{job.toolkit}/bin/nvcc", "-x", "cu", "-c", "-o", str(scratch / "out.o")]
-        costs["nvcc -c"].add([*nvcc, *nvcc_flags(job), job.path])
-        costs["clang-tidy"].add([*tidy, job.path, "--", *clang_flags(job)])
-        costs["bare libclang parse"].add([*bare_parse, job.path, resources, *clang_flags(job)])
-    return costs
+        runs["nvcc -c"].append(timed([*nvcc, *nvcc_flags(job), job.path], scratch))
+        runs["clang-tidy"].append(timed([*tidy, job.path, "--", *clang_flags(job)], scratch))
+        runs["bare libclang parse"].append(
+            timed([*bare_parse, job.path, resources, *clang_flags(job)], scratch)
+        )
+    return runs
 
 
-def print_table(costs: dict[str, Cost]) -> None:
+def print_table(ours: dict[str, Run], others: dict[str, list[Run]]) -> None:
     print("| | processor s | wall s | peak MB | nvcc / this | clang-tidy / this | failed runs |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    for name, cost in costs.items():
-        nvcc, tidy = (costs[other].processor / cost.processor for other in ("nvcc -c", "clang-tidy"))
+    rivals = [sum(run.processor for run in others.get(name, [])) for name in ("nvcc -c", "clang-tidy")]
+    for name, runs in ({f"cudalint, {name}": [run] for name, run in ours.items()} | others).items():
+        processor, wall = sum(run.processor for run in runs), sum(run.wall for run in runs)
+        ratios = " | ".join(f"{rival / processor:.1f}" if rival else "" for rival in rivals)
+        failures = sum(run.status not in ((0,) if name in others else (0, 1)) for run in runs)
+        megabytes = max(run.megabytes for run in runs)
+        print(f"| {name} | {processor:.2f} | {wall:.2f} | {megabytes:.0f} | {ratios} | {failures} |")
+
+
+def print_stages(runs: dict[str, Run]) -> None:
+    """Analysis is all that a worker does for a file after reading it, which ends with the IR."""
+    first = runs["first run"]
+    shares = {
+        "precompiling": first.processor_in("precompiling"),
+        "parsing and lowering": first.processor_in("reading") - first.processor_in("precompiling"),
+        "analysis": first.processor_in("job") - first.processor_in("reading"),
+        "the rest": first.processor - first.processor_in("job"),
+    }
+    print(
+        "\nOf a first run:",
+        ", ".join(f"{name} {time / first.processor:.1%}" for name, time in shares.items()),
+    )
+    print(
+        "Jobs run:",
+        "; ".join(f"{name}: {len(run.named('job'))}" for name, run in runs.items() if "2" not in name),
+    )
+
+
+def print_workers(name: str, one: Run, two: Run) -> None:
+    built, needed = (len(run.named("precompiling")) for run in (two, one))
+    print(f"\nTwo workers, {name}: {one.wall / two.wall:.2f} times as fast as one, with", end=" ")
+    print(f"{two.processor / one.processor - 1:+.1%} processor time and {built} headers built for {needed}.")
+    for worker in sorted({stage.worker for stage in two.stages}):
+        jobs = [stage for stage in two.named("job") if stage.worker == worker]
+        wall, processor = sum(job.wall for job in jobs), sum(job.processor for job in jobs)
         print(
-            f"| {name} | {cost.processor:.2f} | {cost.wall:.2f} | {cost.megabytes:.0f} "
-            f"| {nvcc:.1f} | {tidy:.1f} | {cost.failures} |"
+            f"  a worker: {processor:.2f} s of processor time, {wall - processor:.2f} s waiting in a job,",
+            end=" ",
         )
-    for run in ("first run", "after an edit"):
-        speedup = costs[f"cudalint, {run}"].wall / costs[f"cudalint, {run}, 2 workers"].wall
-        print(f"\nTwo workers, {run}: {speedup:.2f} times as fast as one.")
+        print(f"{two.wall - wall:.2f} s without one")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clang-tidy", default=shutil.which("clang-tidy-19") or "clang-tidy")
     parser.add_argument("--sample", type=int, metavar="N", help="take N evenly spaced files")
+    parser.add_argument("--alone", action="store_true", help="time no other tool")
     args = parse_arguments(parser)
     cudalint = str(args.cudalint)
-    every_job = plan(cudalint, [*map(str, args.folders), *args.options])
-    paths = evenly_spaced(sorted({job.path for job in every_job}), args.sample)
-    jobs = [job for job in every_job if job.path in paths]
-    if not jobs:
-        parser.error("no CUDA source files")
-    if jobs[0].toolkit == "none" or not shutil.which(args.clang_tidy):
-        parser.error("the comparison needs a CUDA toolkit and clang-tidy")
-    with tempfile.TemporaryDirectory() as folder:
-        costs = time_cudalint(cudalint, [*paths, *args.options], Path(folder))
-        costs |= time_others(jobs, cudalint, args.clang_tidy, Path(folder))
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name).resolve()
+        copies = [copy_folder(folder, scratch) for folder in args.folders]
+        every_job = plan(cudalint, [*map(str, copies), *args.options])
+        paths = evenly_spaced(sorted({job.path for job in every_job}), args.sample)
+        jobs = [job for job in every_job if job.path in paths]
+        if not jobs:
+            parser.error("no CUDA source files")
+        if not all(Path(path).resolve().is_relative_to(scratch) for path in paths):
+            parser.error("name no files after --: only copies are edited")
+        if not args.alone and (jobs[0].toolkit == "none" or not shutil.which(args.clang_tidy)):
+            parser.error("the comparison needs a CUDA toolkit and clang-tidy; --alone does without")
+        ours = time_cudalint(cudalint, paths, args.options, scratch)
+        others = {} if args.alone else time_others(jobs, cudalint, args.clang_tidy, scratch)
     print(f"{len(paths)} files, {os.cpu_count()} cores, load average {os.getloadavg()[1]:.1f}\n")
-    print_table(costs)
+    print_table(ours, others)
+    print_stages(ours)
+    for run in ("first run", "after an edit"):
+        print_workers(run, ours[run], ours[f"{run}, 2 workers"])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The mutation benchmark and the corpus command, on a small project."""
+"""The benchmarks and the corpus command, on a small project."""
 
 import json
 import sys
@@ -71,3 +71,26 @@ class Measuring(ProjectTest):
         self.assertIn("absent -> checked", self.measure("corpus.py", "--compare", "1.json"))
         self.write("2.json", '{"version": 2, "projects": {}}')
         self.assertIn("expected version 1", self.measure("corpus.py", "--compare", "2.json", status=1))
+
+    def test_speed_edits_a_copy_of_each_file(self):
+        paths = [self.write("a.cu", SOURCE), self.write("b.cu", FAULTY)]
+        originals = [path.read_bytes() for path in paths]
+        printed = self.measure("speed.py", "--alone", "--", "--cuda-path=none")
+        self.assertIn("Jobs run: first run: 2; unchanged: 0; after an edit: 2", printed)
+        self.assertRegex(printed, r"Of a first run: precompiling [1-9].*, analysis \d")
+        self.assertRegex(printed, r"Two workers, first run: \d.* 1 headers built for 1")
+        self.assertEqual([path.read_bytes() for path in paths], originals)
+
+    def test_scaling_gives_a_row_for_each_kind(self):
+        sizes = ["--launches=2", "--branches=2", "--files=1", "--rounds=1"]
+        script = ROOT / "tests" / "bench" / "scaling.py"
+        printed = self.command(sys.executable, script, "--cudalint", CUDALINT, *sizes, status=0).stdout
+        self.assertRegex(printed, r"\| launches \| 2 .*\n\| branches \| 2 .*\n\| files \| 1 ")
+
+    def test_caching_tells_equal_runs_from_others(self):
+        self.write("a.cu", FAULTY)
+        printed = self.measure("caching.py")
+        self.assertRegex(printed, "first run, 1 jobs run: identical\n  second run, 0 jobs run: identical")
+        unsteady = self.write("unsteady", '#!/bin/sh\necho "$@"\n')
+        unsteady.chmod(0o700)
+        self.assertIn("DIFFERENT", self.measure("caching.py", "--cudalint", unsteady, status=1))
