@@ -42,7 +42,9 @@ class ProjectTest(unittest.TestCase):
         self.dir = self.scratch / "project"
         self.dir.mkdir()
         self.cache = self.scratch / "cache"
-        self.env = {**os.environ, "XDG_CACHE_HOME": str(self.cache)}
+        temporary = self.scratch / "temporary"  # a run that a test kills cannot remove its own folder
+        temporary.mkdir()
+        self.env = {**os.environ, "XDG_CACHE_HOME": str(self.cache), "TMPDIR": str(temporary)}
         self.env.pop("NO_COLOR", None)
 
     def write(self, name: str, content: str | bytes) -> Path:
