@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cudalint", type=Path, default=CUDALINT)
     parser.add_argument("--rounds", type=int, default=5)
-    defaults = {"launches": 100, "branches": 30, "files": 20}
+    defaults = {"launches": 100, "branches": 300, "files": 20}
     for kind, count in defaults.items():
         parser.add_argument(f"--{kind}", type=int, default=count, metavar="N", help=f"default {count}")
     args = parser.parse_args()

@@ -183,6 +183,7 @@ class NoSource(Capped):
         self.assert_refused(FAULTY.encode("utf-16"), "UTF-16")
 
     def test_a_crash_of_libclang_is_one_line(self):
+        self.env["LSAN_OPTIONS"] = "detect_leaks=0"  # libclang frees little of a parse that crashed
         self.assert_refused("#pragma clang __debug parser_crash\n", "libclang could not parse it")
 
 

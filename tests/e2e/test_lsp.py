@@ -327,6 +327,12 @@ class Endurance(ServerTest):
         self.assertIn("crashed", diagnostic["message"])
         self.assertEqual(codes(self.lint(BAD)), ["block-too-large"])
 
+    def test_code_that_overflows_the_stack_is_refused(self):
+        self.start()
+        [diagnostic] = self.lint("int x = " + "(int)" * 9000 + "0;")
+        self.assertIn("nested too deeply", diagnostic["message"])
+        self.assertEqual(codes(self.lint(BAD)), ["block-too-large"])
+
     def test_a_hang_is_reported_while_requests_are_answered(self):
         self.start("--time-limit=1")
         self.client.open(self.uri, ENDLESS)
