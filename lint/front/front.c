@@ -10,6 +10,7 @@
 #include "lint/front/lower.h"
 #include "lint/front/sides.h"
 #include "lint/support/error.h"
+#include "lint/support/stopwatch.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@
 struct Front {
     CXIndex index;
     Layers *layers;
+    bool gives_way;
 };
 
 // The work on one job.
@@ -49,6 +51,10 @@ void front_free(Front *front) {
     layers_free(front->layers);
     clang_disposeIndex(front->index);
     g_free(front);
+}
+
+void front_set_gives_way(Front *front, bool gives_way) {
+    front->gives_way = gives_way;
 }
 
 static void add_all(GHashTable *set, GHashTable *more) {
@@ -172,7 +178,8 @@ static const IrUnit *read_side(Reader *reader, const char *macros, GError **erro
         tu = parse_once(reader, macros);
     }
     if (!tu) {
-        g_set_error(error, LINT_ERROR, 0, "%s: libclang could not parse it with its flags",
+        g_set_error(error, LINT_ERROR, 0,
+                    "%s: libclang could not parse it: it refused the flags, crashed or ran out of memory",
                     reader->job->path);
         return NULL;
     }
@@ -241,7 +248,8 @@ static bool check_language(const char *path, GError **error) {
     return false;
 }
 
-const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error) {
+static const IrProgram *read_job(Front *front, const LintJob *job, Arena *arena, Report *report,
+                                 GError **error) {
     g_autoptr(Arena) scratch = arena_new();
     Reader reader = {
         .front = front,
@@ -256,8 +264,12 @@ const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Repo
     if (!check_language(job->path, error) ||
         !survey_job(&reader.survey, job, &reader.command, scratch, error))
         return NULL;
-    layers_begin(front->layers, job->cache_dir);
+    layers_begin(front->layers, job->cache_dir, front->gives_way);
     reader.top = hoist_headers(front->layers, &reader.command, &reader.survey, scratch);
+    if (layers_gave_way(front->layers)) {
+        g_set_error(error, LINT_ERROR, FRONT_GAVE_WAY, "%s: its headers are being precompiled", job->path);
+        return NULL;
+    }
     const IrProgram *program = read_program(&reader, error);
     for (const Layer *layer = reader.top; layer; layer = layer->below) {
         add_all(reader.files_read, layer->manifest->facts[FACT_FILE]);
@@ -265,5 +277,12 @@ const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Repo
     }
     copy_sorted(report->files_read, reader.files_read);
     copy_sorted(report->missing_includes, reader.missing_includes);
+    return program;
+}
+
+const IrProgram *front_read(Front *front, const LintJob *job, Arena *arena, Report *report, GError **error) {
+    const Stopwatch started = stopwatch_start();
+    const IrProgram *program = read_job(front, job, arena, report, error);
+    stopwatch_log(started, "reading", job->path);
     return program;
 }
