@@ -44,6 +44,12 @@ static bool scales_with_block(const Subject *subject, const Access *access) {
     return access->object->space == SPACE_DYNAMIC_SHARED && sym_mentions(subject->sym, access->size, threads);
 }
 
+static void take_witness(const Subject *subject, Verdict *verdict, const Box *witness) {
+    verdict->evidence.witness = witness;
+    verdict->offset = value_at_witness(subject, witness, verdict->access->offset);
+    verdict->outcome = ACCESS_FAULTY;
+}
+
 static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition, const Term *extent,
                        bool trusts_guesses) {
     const Access *access = verdict->access;
@@ -58,6 +64,7 @@ static bool find_fault(Subject *subject, Verdict *verdict, const Term *condition
     if (!weigh(subject, &question, &evidence))
         return false;
     verdict->evidence = evidence;
+    take_witness(subject, verdict, evidence.witness);
     return true;
 }
 
@@ -66,8 +73,6 @@ static void grade_relation(Subject *subject, Verdict *verdict) {
     evidence->is_edge |= relation_may_prevent(subject, verdict->access->path, evidence->fault,
                                               verdict->access, evidence->witness);
     evidence->is_error &= !evidence->is_edge;
-    verdict->offset = value_at_witness(subject, evidence->witness, verdict->access->offset);
-    verdict->outcome = ACCESS_FAULTY;
 }
 
 static void blame_guard(Subject *subject, Verdict *verdict, int axis) {
@@ -121,8 +126,7 @@ static void find_cause(Subject *subject, Verdict *verdict) {
                       by_others, FIND_QUICKLY, &witness)) {
         blame_guard(subject, verdict, axis);
     } else if (axis >= 0) {
-        verdict->evidence.witness = witness;
-        verdict->offset = value_at_witness(subject, witness, access->offset);
+        take_witness(subject, verdict, witness);
     } else if (verdict->offset > 0 && !verdict->is_inner && !subject->grid[0]->quotient &&
                (is_one_each(subject, access) || is_off_by_one(subject, access))) {
         blame_guard(subject, verdict, 0);
@@ -215,11 +219,29 @@ static bool find_implied(Subject *subject, Verdict *implied, const Term *is_past
         MAX(reach_into(subject, access->object, fixed, true), straddled_extent(subject, implied));
     const Term *goal = sym_and(sym, fault_goal(sym, implied->evidence.fault),
                                sym_above(sym, end_of(sym, access), implied->extent));
-    if (!subject_find(subject, access->path, fixed, goal, 0, &implied->evidence.witness))
+    const Box *witness;
+    if (!subject_find(subject, access->path, fixed, goal, 0, &witness))
         return false;
+    take_witness(subject, implied, witness);
     implied->evidence.fault.condition = is_past;
     implied->evidence.is_error = false;
     return true;
+}
+
+// An inclusive guard that is worked out from the size, and comes to exactly that, is wrong whatever else
+// holds.
+static bool includes_size(Subject *subject, const Verdict *verdict) {
+    const Term *size = coordinates_of(subject, verdict->access)[verdict->axis].size, *bound;
+    const Term *guard = guard_of(subject, verdict->access, verdict->axis, &bound);
+    if (!size || !bound || guard->op != SYM_LE ||
+        !value_at_witness(subject, verdict->evidence.witness, sym_eq(subject->sym, guard->b, size)))
+        return false;
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    add_value_inputs(size, inputs);
+    for (guint i = 0; i < inputs->len; i++)
+        if (!sym_mentions(subject->sym, bound, inputs->pdata[i]))
+            return false;
+    return inputs->len > 0;
 }
 
 static void check_implied(Subject *subject, Verdict *verdict) {
@@ -239,8 +261,9 @@ static void check_implied(Subject *subject, Verdict *verdict) {
     if (is_safe || !find_implied(subject, &implied, sym_and(sym, surplus, sym_above(sym, sizes, 0)), sizes,
                                  expects_any_size(subject, access)))
         return;
-    grade_relation(subject, &implied);
     blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
+    if (!includes_size(subject, &implied))
+        grade_relation(subject, &implied);
     implied.evidence.is_edge |= is_spare_element(subject, &implied) || is_per_thread(subject, &implied);
     if (verdict->outcome != ACCESS_FAULTY || !implied.evidence.is_edge)
         *verdict = implied;
@@ -249,11 +272,9 @@ static void check_implied(Subject *subject, Verdict *verdict) {
 static void check_inclusive(Subject *subject, Verdict *verdict) {
     const Access *access = verdict->access;
     const Term *one_past = one_past_count(subject, access);
-    Verdict implied = {access, ACCESS_FAULTY, CAUSE_WRONG_GUARD, .axis = -1, .is_implied = true};
-    if (!one_past || !find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
-        return;
-    implied.offset = value_at_witness(subject, implied.evidence.witness, access->offset);
-    *verdict = implied;
+    Verdict implied = {.access = access, .cause = CAUSE_WRONG_GUARD, .axis = -1, .is_implied = true};
+    if (one_past && find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
+        *verdict = implied;
 }
 
 static void check_part(Subject *subject, Verdict *verdict) {
@@ -262,8 +283,7 @@ static void check_part(Subject *subject, Verdict *verdict) {
     if (!reaches || !find_fault(subject, verdict, reaches, access->part, true))
         return;
     verdict->evidence.is_error = false;
-    verdict->offset = verdict->extent = value_at_witness(subject, verdict->evidence.witness, access->offset);
-    verdict->outcome = ACCESS_FAULTY;
+    verdict->extent = verdict->offset;
     verdict->cause = CAUSE_WRONG_GUARD;
     verdict->is_inner = true;
 }

@@ -81,7 +81,9 @@ static const Value *to_integer(Exec *exec, const Value *value, const IrType *typ
         return value_int(exec, fit(exec, address_of(exec, value), type, NULL));
     }
     if (value->kind != VALUE_INT && value->kind != VALUE_REAL)
-        return value_opaque(exec, type, NULL);
+        return origin && origin->kind == IR_EXPR_CAST && origin->a->type->kind == IR_TYPE_FLOAT
+                   ? value_lost(exec, type)
+                   : value_opaque(exec, type, NULL);
     const Term *whole = value->kind == VALUE_REAL ? real_truncate(exec->sym, value->term) : value->term;
     const Term *term = fit(exec, whole, type, origin);
     return term == value->term ? value : value_derived(exec, term, STEP_CONVERT, value, NULL);

@@ -59,6 +59,9 @@ static unsigned outcomes_of(const Guessing *guessing, const Term *term, const Te
 // A choice that may give a lost number is one itself, and so is a parsed number that a loader may fail to
 // set.
 static bool may_be_lost(const Guessing *guessing, const Term *term) {
+    // So is a size that was scaled by an unknown float.
+    if (term->op == SYM_TRUNCATE)
+        return !term->b && (term->flags & TERM_IS_OPAQUE);
     int room = MOST_CHOICES;
     const unsigned outcomes = outcomes_of(guessing, term, NULL, &room);
     return (outcomes & GIVES_LOST) || outcomes == (GIVES_PARSED | GIVES_OPAQUE);
@@ -70,7 +73,8 @@ static void add_guess(Guessing *guessing, const Term *term, const char *name) {
     if (!guess) {
         const IrExpr *read = g_hash_table_lookup(exec->read_as, term);
         name = name && *name ? name : read ? ir_text(exec->arena, read->range) : NULL;
-        guess = guessed_input(exec, name ? name : "size", term->range);
+        guess = guessed_input(exec, name ? name : "size",
+                              interval_meet(term->range, (Interval){INT64_MIN, UINT64_MAX}));
         g_hash_table_insert(exec->guesses, (gpointer)term, (gpointer)guess);
     }
     g_hash_table_insert(guessing->terms, (gpointer)term, (gpointer)guess);
@@ -130,16 +134,24 @@ static const Value *with_guesses(Guessing *guessing, Launch *launch, const Value
     return known;
 }
 
+static bool has_input_of(Sym *sym, const Term *term, const Term *other) {
+    const GPtrArray *vars = sym_vars(sym, term);
+    for (guint i = 0; i < vars->len; i++)
+        if (term_is_var(vars->pdata[i], VAR_INPUT) && sym_mentions(sym, other, vars->pdata[i]))
+            return true;
+    return false;
+}
+
 // Whether a condition weighs a choice of the witness's against something opaque, such as a file's length.
-// That limits how large a size is, but does not make it a multiple.
-static bool is_opaque_limit(const Term *condition) {
+// That limits how large a size is, but does not make one in `shape` a multiple.
+static bool is_opaque_limit(Sym *sym, const Term *condition, const Term *shape) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     term_collect(condition->flags & TERM_HAS_OPAQUE ? condition : NULL, seen, parts);
     bool has_number = false, has_choice = condition->flags & (TERM_HAS_INPUT | TERM_HAS_INDEX);
     for (guint i = 0; i < parts->len; i++) {
         const Term *part = parts->pdata[i];
-        if ((part->op == SYM_REM || part->op == SYM_BIT_AND) && (part->a->flags & TERM_HAS_INPUT))
+        if ((part->op == SYM_REM || part->op == SYM_BIT_AND) && has_input_of(sym, part->a, shape))
             return false;
         has_number |= term_is_var(part, VAR_OPAQUE) && (part->range.hi > 1 || part->var->source);
         has_choice |= term_is_var(part, VAR_OPAQUE) && part->var->source;
@@ -148,16 +160,21 @@ static bool is_opaque_limit(const Term *condition) {
 }
 
 // No witness could pass such limits. They are left out, and the inputs that they bound become guesses too.
-static const Path *path_with_guesses(Guessing *guessing, const Path *path) {
+static const Path *path_with_guesses(Guessing *guessing, const Launch *launch) {
     Exec *exec = guessing->exec;
-    g_autoptr(GPtrArray) conditions = path_conditions(path);
+    g_autoptr(GPtrArray) conditions = path_conditions(launch->path);
     g_autoptr(GHashTable) rebuilt = g_hash_table_new(NULL, NULL);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, guessing->terms);
     for (gpointer term, guess; g_hash_table_iter_next(&iterator, &term, &guess);)
         g_hash_table_insert(rebuilt, term, guess);
+    const Term *shape = sym_const(exec->sym, 0);
+    for (int axis = 0; axis < AXES; axis++)
+        shape = sym_add(exec->sym, shape,
+                        sym_add(exec->sym, launch->grid[axis]->term, launch->block[axis]->term));
+    shape = sym_substitute(exec->sym, shape, rebuilt);
     for (guint i = conditions->len; i-- > 0;) {
-        if (!is_opaque_limit(sym_substitute(exec->sym, conditions->pdata[i], rebuilt)))
+        if (!is_opaque_limit(exec->sym, sym_substitute(exec->sym, conditions->pdata[i], rebuilt), shape))
             continue;
         const GPtrArray *vars = sym_vars(exec->sym, g_ptr_array_steal_index(conditions, i));
         for (guint j = 0; j < vars->len; j++) {
@@ -208,7 +225,7 @@ void guess_lost_numbers(Exec *exec, Launch *launch) {
     add_guesses(&guessing, launch->dynamic_shared, NULL);
     if (!g_hash_table_size(guessing.terms))
         return;
-    launch->path = path_with_guesses(&guessing, launch->path);
+    launch->path = path_with_guesses(&guessing, launch);
     launch->guessed_sizes = arena_table(exec->arena, NULL, NULL);
     const Value **args = ARENA_ARRAY(exec->arena, const Value *, launch->arg_count);
     for (int i = 0; i < launch->arg_count; i++)

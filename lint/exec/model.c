@@ -48,8 +48,9 @@ static char *model_name(const IrFunction *function) {
             return g_strconcat(families[i].family, "::", name, NULL);
     if (is_listed("at torch", scope))
         return g_strconcat("at::", name, NULL);
-    const bool is_namespace =
-        is_listed("std std::__1 cuda cuda::std thrust cooperative_groups c10::cuda::compat at::cuda", scope);
+    const bool is_namespace = is_listed(
+        "std std::__1 cuda cuda::std thrust cooperative_groups c10::cuda::compat at::cuda nvcuda::wmma",
+        scope);
     return is_namespace && !function->owner ? g_strdup(name) : NULL;
 }
 

@@ -52,6 +52,40 @@ static const Value *surface_access(Call *call) {
     return call_result(call);
 }
 
+// The template arguments of a WMMA fragment.
+enum { USE, TILE_M, TILE_N, TILE_K, ELEMENT, LAYOUT, FRAGMENT_ARGUMENTS };
+
+static bool is_tag(const IrType *type, const char *name) {
+    return type && type->name && g_str_has_suffix(type->name, name);
+}
+
+// A fragment is moved line by line. Only shared memory is checked: WMMA takes whole tiles for granted, and
+// sizes that are not would be no news. The variant is the pointer's position; the call is then left opaque.
+static const Value *matrix_access(Call *call) {
+    Exec *exec = call->exec;
+    const IrType *fragment = call->count > 2 ? call->expr->args[!call->variant]->type : NULL;
+    const Value *start = fragment ? call->args[call->variant] : NULL;
+    if (!start || start->kind != VALUE_POINTER || !start->object || start->object->space == SPACE_MEMORY ||
+        fragment->template_arg_count != FRAGMENT_ARGUMENTS)
+        return NULL;
+    const IrTemplateArg *arguments = fragment->template_args;
+    const IrType *element = call_param_type(call, call->variant)->element;
+    const int64_t rows = arguments[is_tag(arguments[USE].type, "matrix_b") ? TILE_K : TILE_M].value,
+                  columns = arguments[is_tag(arguments[USE].type, "matrix_a") ? TILE_K : TILE_N].value;
+    const Term *layout = call->count > 3 ? call_term(call, 3)
+                                         : sym_const(exec->sym, is_tag(arguments[LAYOUT].type, "col_major"));
+    if (!element || !term_is_const(layout))
+        return NULL;
+    const int64_t lines = layout->value ? columns : rows, length = layout->value ? rows : columns;
+    const Term *line =
+        sym_var(exec->sym, (SymVar){.kind = VAR_INDEX, .last = sym_const(exec->sym, lines - 1)},
+                (Interval){0, lines - 1});
+    const Term *bytes = sym_times(exec->sym, sym_mul(exec->sym, line, call_term(call, 2)), element->size);
+    record_access(exec, value_pointer(exec, start->object, sym_add(exec->sym, start->term, bytes)),
+                  length * element->size, call->variant == 0, call->expr->args[call->variant]);
+    return NULL;
+}
+
 // A group's handle has these as its dimensions.
 enum { RANK, SIZE, META_RANK, META_SIZE, GROUP_FACTS };
 enum { OF_BLOCK = 1 << 4, OF_GRID = 1 << 5, FACT_MASK = OF_BLOCK - 1 };
@@ -135,6 +169,8 @@ const Model device_models[] = {
     {"surf1Dwrite", surface_access, SURFACE_WRITE | 1, 0},
     {"surf2Dwrite surf1DLayeredwrite", surface_access, SURFACE_WRITE | 2, 0},
     {"surf3Dwrite surf2DLayeredwrite", surface_access, SURFACE_WRITE | 3, 0},
+    {"load_matrix_sync", matrix_access, 1, 0},
+    {"store_matrix_sync", matrix_access, 0, 0},
     {"this_thread_block", this_group, OF_BLOCK, 0},
     {"this_grid", this_group, OF_GRID, 0},
     {"tiled_partition", partition, 0, 0},

@@ -39,7 +39,9 @@ def is_clean(launch: Launch, report: Json) -> bool:
 
 
 def findings_of(report: Json) -> set[tuple[str, str, int]]:
-    return {(f["rule"], f["file"], f["line"]) for f in report["findings"] if f["rule"] != "unread-launch"}
+    """With their notes: a fault in a kernel that has one already shows as one more launch there."""
+    findings = [finding for finding in report["findings"] if finding["rule"] != "unread-launch"]
+    return {(f["rule"], place["file"], place["line"]) for f in findings for place in (f, *f["related"])}
 
 
 def outcomes_in(folder: Path, copy: Path, args: argparse.Namespace) -> Iterator[Outcome]:
