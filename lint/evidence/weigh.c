@@ -43,13 +43,21 @@ static GPtrArray *take_processor_counts(const Subject *subject, GPtrArray *knobs
     return settings;
 }
 
+static bool divides_into_blocks(const Subject *subject, const Term *knob) {
+    const Rounding *rounding = rounding_innermost(subject->grid[0]);
+    return term_unwrapped(subject->launch->block[0]->term) == knob && rounding->quotient &&
+           term_unwrapped(rounding->own_divisor) == knob && !rounding->rounds_up;
+}
+
 static const Box *with_knobs(const Subject *subject, const Box *box, const GPtrArray *knobs, int which,
                              bool in_kernel) {
     static const Wide usual[2][USUAL_VALUES] = {{256, 32, 1}, {256, 32, 16}};
     for (guint i = 0; i < knobs->len; i++) {
         const InputInfo *info = input_info(subject, knobs->pdata[i]);
         const Interval range = box_range(box, knobs->pdata[i]);
-        const Wide value = info->is_setting ? info->usual[which] : usual[in_kernel][which];
+        const Wide value = info->is_setting
+                               ? info->usual[which]
+                               : usual[in_kernel || divides_into_blocks(subject, knobs->pdata[i])][which];
         box = box_with(subject->sym, box, knobs->pdata[i], interval_point(CLAMP(value, range.lo, range.hi)));
     }
     return box;

@@ -134,10 +134,13 @@ static const Value *with_guesses(Guessing *guessing, Launch *launch, const Value
     return known;
 }
 
-static bool has_input_of(Sym *sym, const Term *term, const Term *other) {
-    const GPtrArray *vars = sym_vars(sym, term);
+static bool asks_for_multiple(Sym *sym, const Term *condition, const Term *shape) {
+    const Term *rest = condition->op == SYM_EQ ? term_unwrapped(condition->a) : NULL;
+    if (!rest || (rest->op != SYM_REM && rest->op != SYM_BIT_AND) || (rest->a->flags & TERM_IS_OPAQUE))
+        return false;
+    const GPtrArray *vars = sym_vars(sym, rest->a);
     for (guint i = 0; i < vars->len; i++)
-        if (term_is_var(vars->pdata[i], VAR_INPUT) && sym_mentions(sym, other, vars->pdata[i]))
+        if (term_is_var(vars->pdata[i], VAR_INPUT) && sym_mentions(sym, shape, vars->pdata[i]))
             return true;
     return false;
 }
@@ -145,24 +148,28 @@ static bool has_input_of(Sym *sym, const Term *term, const Term *other) {
 // Whether a condition weighs a choice of the witness's against something opaque, such as a file's length.
 // That limits how large a size is, but does not make one in `shape` a multiple.
 static bool is_opaque_limit(Sym *sym, const Term *condition, const Term *shape) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    term_collect(condition->flags & TERM_HAS_OPAQUE ? condition : NULL, seen, parts);
+    const GPtrArray *vars = sym_vars(sym, condition);
     bool has_number = false, has_choice = condition->flags & (TERM_HAS_INPUT | TERM_HAS_INDEX);
-    for (guint i = 0; i < parts->len; i++) {
-        const Term *part = parts->pdata[i];
-        if ((part->op == SYM_REM || part->op == SYM_BIT_AND) && has_input_of(sym, part->a, shape))
-            return false;
-        has_number |= term_is_var(part, VAR_OPAQUE) && (part->range.hi > 1 || part->var->source);
-        has_choice |= term_is_var(part, VAR_OPAQUE) && part->var->source;
+    for (guint i = 0; i < vars->len; i++) {
+        const Term *var = vars->pdata[i];
+        has_number |= term_is_var(var, VAR_OPAQUE) && (var->range.hi > 1 || var->var->source);
+        has_choice |= var->var->source != NULL;
     }
-    return has_number && has_choice;
+    return has_number && has_choice && !asks_for_multiple(sym, condition, shape);
+}
+
+// A later iteration of a host loop must have come through the earlier ones, with all their limits.
+static const Term *in_first_iteration(Sym *sym, const Term *condition) {
+    const bool has_alternative = condition->op == SYM_HINT && condition->a->op == SYM_OR;
+    return has_alternative ? sym_make(sym, SYM_HINT, condition->a->a, NULL, NULL, 0) : condition;
 }
 
 // No witness could pass such limits. They are left out, and the inputs that they bound become guesses too.
 static const Path *path_with_guesses(Guessing *guessing, const Launch *launch) {
     Exec *exec = guessing->exec;
     g_autoptr(GPtrArray) conditions = path_conditions(launch->path);
+    for (guint i = 0; i < conditions->len; i++)
+        conditions->pdata[i] = (gpointer)in_first_iteration(exec->sym, conditions->pdata[i]);
     g_autoptr(GHashTable) rebuilt = g_hash_table_new(NULL, NULL);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, guessing->terms);

@@ -39,7 +39,10 @@ static bool add_carried(Exec *exec, GArray *carried, Change change) {
 }
 
 static void write_carried(Exec *exec, const Carried *carried, const Term *term) {
-    const Value *value = carried->start->kind == VALUE_INT
+    // A count that is halved until it fits is still the one that it was worked out as, cut down.
+    const Value *value = carried->kind == CARRY_HALVING && !exec->launch && carried->start->kind == VALUE_INT
+                             ? value_derived(exec, term, STEP_EITHER, carried->start, value_int(exec, term))
+                         : carried->start->kind == VALUE_INT
                              ? value_int(exec, term)
                              : value_pointer(exec, carried->start->object, term);
     memory_write(exec, carried->cell.object, carried->cell.offset, carried->cell.type, value);

@@ -98,7 +98,7 @@ enum { PROCESSORS_ATTRIBUTE = 16, MAJOR_ATTRIBUTE = 75, MINOR_ATTRIBUTE = 76 };
 
 // What differs between machines of one compute capability is a setting: a finding must hold at each of
 // its usual values.
-typedef enum { PROCESSORS, BLOCKS_PER_PROCESSOR, BEST_BLOCK, BEST_GRID, MEMORY } Setting;
+typedef enum { PROCESSORS, BLOCKS_PER_PROCESSOR, BEST_BLOCK, BEST_GRID, LARGEST_BLOCK, MEMORY } Setting;
 
 static const Value *setting(Exec *exec, Setting which) {
     static const struct {
@@ -110,6 +110,7 @@ static const Value *setting(Exec *exec, Setting which) {
         [BLOCKS_PER_PROCESSOR] = {"blocks per multiprocessor", {1, 32}, {2, 4, 1}},
         [BEST_BLOCK] = {"suggested block size", {32, 1024}, {256, 32, 128}},
         [BEST_GRID] = {"suggested grid size", {1, 32768}, {264, 216, 16}},
+        [LARGEST_BLOCK] = {"maxThreadsPerBlock", {32, 1024}, {1024, 512, 256}},
         [MEMORY] = {"device memory",
                     {(Wide)1 << 26, (Wide)1 << 42},
                     {(Wide)80 << 30, (Wide)16 << 30, (Wide)4 << 30}},
@@ -169,6 +170,14 @@ static const Value *current_properties(Call *call) {
     return place;
 }
 
+static const Value *get_kernel_properties(Call *call) {
+    const IrType *record = call_pointee(call, 0);
+    store(call->exec, call->args[0], record, value_unknown(), NULL);
+    set_property(call->exec, call->args[0], record, "maxThreadsPerBlock", 0,
+                 setting(call->exec, LARGEST_BLOCK));
+    return call_result(call);
+}
+
 static const Value *get_attribute(Call *call) {
     Exec *exec = call->exec;
     const Term *which = call_term(call, 1);
@@ -226,6 +235,7 @@ const Model runtime_models[] = {
     {"cudaMemcpyToSymbol~", copy_to_symbol, 0, 0},
     {"cudaGetDeviceProperties cudaGetDeviceProperties_v2", get_properties, 0, 0},
     {"getCurrentDeviceProperties getDeviceProperties", current_properties, 0, 0},
+    {"cudaFuncGetAttributes", get_kernel_properties, 0, 0},
     {"warp_size", warp_size, 0, 0},
     {"cudaDeviceGetAttribute cuDeviceGetAttribute", get_attribute, 0, 0},
     {"cudaOccupancyMaxActiveBlocksPerMultiprocessor~", get_settings, BLOCKS_PER_PROCESSOR, 0},
