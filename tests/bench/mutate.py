@@ -13,7 +13,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from linting import Json, lint, load_versioned, parse_arguments, share
@@ -50,7 +49,7 @@ def outcomes_in(folder: Path, copy: Path, args: argparse.Namespace) -> Iterator[
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, target)
     originals: dict[str, Json] = {}
-    for mutant in mutants_in(copy):
+    for mutant in mutants_in(copy)[args.skip :][: args.sample]:
         file = mutant.launches[0].source.name
         if file not in originals:
             originals[file] = lint(args.cudalint, copy, [file], args.options)
@@ -71,8 +70,8 @@ def diff_of(mutant: Mutant) -> str:
     return "\n".join(f"    - {old.strip()}\n    + {new.strip()}" for old, new in pairs if old != new)
 
 
-def describe(folder: Path, sample: int | None, labels: Json) -> None:
-    for mutant in mutants_in(folder)[:sample]:
+def describe(folder: Path, args: argparse.Namespace, labels: Json) -> None:
+    for mutant in mutants_in(folder)[args.skip :][: args.sample]:
         name = f"{folder.name}/{mutant.name()}"
         if name not in labels:
             print(name, diff_of(mutant), sep="\n")
@@ -102,7 +101,8 @@ def print_results(outcomes: list[Outcome], labels: Json) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--sample", type=int, metavar="N", help="only the first N mutants of each folder")
+    parser.add_argument("--sample", type=int, metavar="N", help="only N mutants of each folder")
+    parser.add_argument("--skip", type=int, default=0, metavar="N", help="leave out its first N")
     parser.add_argument("--labels", type=Path, metavar="FILE")
     parser.add_argument("--describe", action="store_true", help="only print the mutants that have no label")
     args = parse_arguments(parser)
@@ -110,10 +110,10 @@ def main() -> None:
     outcomes: list[Outcome] = []
     for folder in args.folders:
         if args.describe:
-            describe(folder, args.sample, labels)
+            describe(folder, args, labels)
             continue
         with tempfile.TemporaryDirectory() as copy:
-            outcomes += islice(outcomes_in(folder, Path(copy), args), args.sample)
+            outcomes += outcomes_in(folder, Path(copy), args)
     if not args.describe:
         print_results(outcomes, labels)
 
