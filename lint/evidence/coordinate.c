@@ -261,11 +261,11 @@ static void borrow_guard(const Subject *subject, const Access *access, Coordinat
 
 // A block that is cut down to a small size is the grid's only one, so it may as well be a full one.
 static const Term *with_full_block(const Subject *subject, const Term *offset, int axis) {
-    const Term *threads = subject->launch->block[axis]->term, *least = term_unwrapped(threads);
+    const Term *least = term_unwrapped(subject->launch->block[axis]->term);
     const Rounding *rounding = subject->grid[axis];
     const bool is_cut_down = least->op == SYM_MIN && least->b == rounding->divisor &&
                              sym_same(subject->sym, least->a, rounding->size);
-    return is_cut_down ? sym_replace(subject->sym, offset, threads, rounding->divisor) : offset;
+    return is_cut_down ? sym_replace(subject->sym, offset, least, rounding->divisor) : offset;
 }
 
 const Coordinate *coordinates_of(Subject *subject, const Access *access) {

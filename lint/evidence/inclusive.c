@@ -32,7 +32,12 @@ static bool is_row_length(Subject *subject, const Access *access, const Term *in
                         &first);
 }
 
-// Another access to the buffer, addressed in the same way, stops before n.
+static bool is_fixed_distance(const Subject *subject, const Term *distance) {
+    distance = sym_expand(subject->sym, distance);
+    return !term_equals(distance, 0) && !subject_is_threaded(subject, distance);
+}
+
+// The access is to a neighbour of an element whose own guard stops before n.
 static bool is_excluded_elsewhere(const Subject *subject, const Access *access, const Term *index,
                                   const Term *count) {
     Sym *sym = subject->sym;
@@ -47,7 +52,7 @@ static bool is_excluded_elsewhere(const Subject *subject, const Access *access, 
                 continue;
             const Term *apart = sym_sub(sym, access->offset, other->offset);
             const Term *ahead = sym_sub(sym, index, refused->b);
-            if (!sym_same(sym, index, refused->b) && !sym_same(sym, access->offset, other->offset) &&
+            if (is_fixed_distance(subject, ahead) && is_fixed_distance(subject, apart) &&
                 sym_divides(sym, ahead, apart))
                 return true;
         }
@@ -96,7 +101,7 @@ const Term *reaches_next_part(const Subject *subject, const Access *access) {
     for (guint i = 0; i < accesses->len; i++) {
         const Access *other = accesses->pdata[i];
         if (other->object == access->object && other->part && other->part != access->part &&
-            sym_same(sym, at_count, other->part))
+            subject_is_threaded(subject, other->offset) && sym_same(sym, at_count, other->part))
             return sym_and(sym, sym_le(sym, count, index), sym_lt(sym, access->part, other->part));
     }
     return NULL;

@@ -1,6 +1,6 @@
 #include "lint/evidence/witness.h"
 
-#include "lint/evidence/bounds.h"
+#include "lint/evidence/implied.h"
 #include "lint/sym/real.h"
 
 #include <math.h>

@@ -61,7 +61,7 @@ static unsigned outcomes_of(const Guessing *guessing, const Term *term, const Te
 static bool may_be_lost(const Guessing *guessing, const Term *term) {
     // So is a size that was scaled by an unknown float.
     if (term->op == SYM_TRUNCATE)
-        return !term->b && (term->flags & TERM_IS_OPAQUE);
+        return term->b ? term->b->op == SYM_VAR && term->b->var->source : (term->flags & TERM_IS_OPAQUE) != 0;
     int room = MOST_CHOICES;
     const unsigned outcomes = outcomes_of(guessing, term, NULL, &room);
     return (outcomes & GIVES_LOST) || outcomes == (GIVES_PARSED | GIVES_OPAQUE);

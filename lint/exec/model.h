@@ -7,6 +7,7 @@ enum {
     MODEL_GIVES_PLACE = 1,
     MODEL_LAUNCHES = 2,
     MODEL_SETS_ATTRIBUTE = 4,
+    MODEL_ALLOCATES = 8, // so many bytes as its second argument, through its first
 };
 
 typedef struct {

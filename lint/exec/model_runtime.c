@@ -228,7 +228,7 @@ static const Value *last_error(Call *call) {
 
 const Model runtime_models[] = {
     {"cudaMalloc cudaMallocManaged cudaMallocAsync cudaMallocFromPoolAsync cudaMallocHost cudaHostAlloc",
-     allocate, 0, 0},
+     allocate, 0, MODEL_ALLOCATES},
     {"cudaMallocPitch", allocate_pitched, 0, 0},
     {"cudaMalloc3D", allocate_volume, 0, 0},
     {"cudaHostGetDevicePointer cudaGetSymbolAddress", alias, 0, 0},

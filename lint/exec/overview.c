@@ -18,6 +18,14 @@ static void append_to(Arena *arena, GHashTable *table, const void *key, const vo
     g_ptr_array_add(items, (gpointer)item);
 }
 
+static int writes_of(const Overview *overview, const IrVar *var) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(overview->assigned, var));
+}
+
+static void count_write(Overview *overview, const IrVar *var) {
+    g_hash_table_insert(overview->assigned, (gpointer)var, GINT_TO_POINTER(writes_of(overview, var) + 1));
+}
+
 static void note_written(const Reader *reader, const IrExpr *place) {
     while (place && place->kind != IR_EXPR_VAR) {
         const bool is_part = place->kind == IR_EXPR_MEMBER || place->kind == IR_EXPR_CAST ||
@@ -25,7 +33,7 @@ static void note_written(const Reader *reader, const IrExpr *place) {
         place = is_part ? place->a : NULL;
     }
     if (place && place->var->storage != IR_STORAGE_LOCAL)
-        g_hash_table_add(reader->overview->assigned, (gpointer)place->var);
+        count_write(reader->overview, place->var);
     if (place && place->var->storage == IR_STORAGE_GLOBAL)
         append_to(reader->arena, reader->overview->writes, reader->function, place->var);
 }
@@ -62,6 +70,10 @@ static void read_expr(void *data, const IrExpr *expr) {
     const Model *model = expr->kind == IR_EXPR_CALL && callee ? model_of(reader->models, callee) : NULL;
     if (expr->kind == IR_EXPR_LAUNCH || (model && (model->traits & (MODEL_LAUNCHES | MODEL_SETS_ATTRIBUTE))))
         append_to(reader->arena, overview->goals, reader->function, expr);
+    const IrExpr *target =
+        model && (model->traits & MODEL_ALLOCATES) ? ir_without_casts(expr->args[0]) : NULL;
+    if (target && target->kind == IR_EXPR_ADDRESS && target->a->kind == IR_EXPR_VAR)
+        g_hash_table_insert(overview->allocations, (gpointer)target->a->var, (gpointer)expr);
     if (model && (model->traits & MODEL_LAUNCHES))
         g_ptr_array_add(overview->launch_calls, (gpointer)expr);
 }
@@ -71,7 +83,7 @@ static void read_stmt(void *data, const IrStmt *stmt) {
     if (stmt->kind == IR_STMT_DECL)
         note_handed_on(reader, stmt->var->init, stmt->var->type);
     for (int i = 0; i < stmt->mentioned_count; i++)
-        g_hash_table_add(reader->overview->assigned, (gpointer)stmt->mentioned[i]);
+        count_write(reader->overview, stmt->mentioned[i]);
 }
 
 static void spread_launching(const Reader *reader, const IrUnit *unit) {
@@ -93,6 +105,7 @@ const Overview *overview_of(Arena *arena, const IrUnit *unit) {
                            .address_taken = arena_table(arena, NULL, NULL),
                            .goals = arena_table(arena, NULL, NULL),
                            .assigned = arena_table(arena, NULL, NULL),
+                           .allocations = arena_table(arena, NULL, NULL),
                            .writes = arena_table(arena, NULL, NULL),
                            .callees = arena_table(arena, NULL, NULL),
                            .changing_exports = arena_list(arena),
@@ -117,6 +130,12 @@ const Overview *overview_of(Arena *arena, const IrUnit *unit) {
 
 bool overview_is_assigned(const Overview *overview, const IrVar *var) {
     return g_hash_table_contains(overview->assigned, var);
+}
+
+const IrExpr *overview_only_allocation(const Overview *overview, const IrVar *var) {
+    return !var->is_exported && writes_of(overview, var) == 1
+               ? g_hash_table_lookup(overview->allocations, var)
+               : NULL;
 }
 
 static void add_new(GPtrArray *all, const GPtrArray *more, GHashTable *seen) {

@@ -8,7 +8,8 @@ typedef struct {
     GHashTable *called;          // IrFunction: another one calls it by name
     GHashTable *address_taken;   // IrFunction
     GHashTable *goals;           // IrFunction -> the IrExprs in it that launch or set an attribute
-    GHashTable *assigned;        // IrVar: a global that may be written
+    GHashTable *assigned;        // IrVar -> in how many places that global may be written
+    GHashTable *allocations;     // IrVar -> a call that allocates for that global
     GHashTable *writes;          // IrFunction -> the host globals that it may write itself
     GHashTable *callees;         // IrFunction -> the functions that it names
     GPtrArray *changing_exports; // IrVar: host globals that only other files can give a value
@@ -17,5 +18,7 @@ typedef struct {
 
 const Overview *overview_of(Arena *arena, const IrUnit *unit);
 bool overview_is_assigned(const Overview *overview, const IrVar *var);
+// The call that allocates for a global pointer, if nothing else can set it; or NULL.
+const IrExpr *overview_only_allocation(const Overview *overview, const IrVar *var);
 // The host globals that a call of `function` may write. With NULL or no body, it is in another file.
 GPtrArray *overview_written_by(const Overview *overview, const IrFunction *function);

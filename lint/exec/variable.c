@@ -1,5 +1,6 @@
 // Where variables and allocations live, and what they hold at first.
 #include "lint/exec/exec.h"
+#include "lint/ir/walk.h"
 
 // A longer initialiser is data, not configuration.
 enum { LONGEST_TABLE = 256 };
@@ -94,6 +95,28 @@ static void run_initialiser(Exec *exec, const IrVar *var, const Value *place) {
     state_restore(exec, outer);
 }
 
+static void note_variable(void *data, const IrExpr *expr) {
+    *(bool *)data |= expr->kind == IR_EXPR_CALL || expr->kind == IR_EXPR_THIS ||
+                     (expr->kind == IR_EXPR_VAR && !expr->var->is_const);
+}
+
+// A library sets its buffers up in one function and launches in another.
+static void allocate_elsewhere(Exec *exec, const IrVar *var, const Value *place) {
+    const IrExpr *call =
+        var->type->kind == IR_TYPE_POINTER ? overview_only_allocation(exec->overview, var) : NULL;
+    bool varies = !call;
+    if (call)
+        ir_walk_expr(&(IrVisitor){note_variable, NULL, &varies}, call->args[1]);
+    const Term *bytes = varies ? NULL : value_term(exec, eval(exec, call->args[1]), &size_type);
+    if (!bytes || !term_is_const(bytes))
+        return;
+    const Value *buffer = new_allocation(exec, bytes, call);
+    // It may first be used on one side of a branch, and other entry points use it too.
+    buffer->object->is_lasting = buffer->object->has_escaped = true;
+    store(exec, place, var->type, buffer, NULL);
+    memory_make_initial(exec, place->object);
+}
+
 static const Value *global_place(Exec *exec, const IrVar *var) {
     const Space space = var->storage == IR_STORAGE_CONSTANT ? SPACE_CONSTANT
                         : var->storage == IR_STORAGE_DEVICE ? SPACE_DEVICE
@@ -107,6 +130,8 @@ static const Value *global_place(Exec *exec, const IrVar *var) {
         if (var->init)
             run_initialiser(exec, var, place);
         place->object->is_read_only = never_changes(exec, var);
+    } else if (space == SPACE_MEMORY && !exec->launch) {
+        allocate_elsewhere(exec, var, place);
     }
     return place;
 }

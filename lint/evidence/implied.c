@@ -1,0 +1,163 @@
+#include "lint/evidence/implied.h"
+
+#include "lint/evidence/coordinate.h"
+#include "lint/evidence/inclusive.h"
+#include "lint/sym/normal.h"
+
+static const Term *is_beyond(Subject *subject, const Access *access) {
+    const Term *surplus = access_is_surplus(subject, access), *one_past = one_past_count(subject, access);
+    return one_past ? sym_or(subject->sym, surplus, one_past) : surplus;
+}
+
+Wide reach_into(Subject *subject, const Object *object, const Box *box, bool without_surplus) {
+    Sym *sym = subject->sym;
+    const GPtrArray *accesses = subject->launch->accesses;
+    Wide reach = 0, end;
+    for (guint i = accesses->len; i-- > 0 && !subject->is_over_budget;) {
+        const Access *access = accesses->pdata[i];
+        if (access->object != object || (access->offset->flags & TERM_IS_OPAQUE))
+            continue;
+        const Path *path = without_surplus
+                               ? path_and(sym, access->path, sym_not(sym, is_beyond(subject, access)))
+                               : access->path;
+        if (!subject_impossible(subject, path, box, sym_above(sym, end_of(sym, access), reach)) &&
+            sym_maximum(sym, path, box, end_of(sym, access), &end))
+            reach = MAX(reach, end);
+    }
+    return reach;
+}
+
+// A vector that straddles the size has its first lanes inside the buffer.
+static Wide straddled_extent(Subject *subject, const Verdict *verdict) {
+    const Coordinate *coordinate =
+        &coordinates_of(subject, verdict->access)[MAX(surplus_axis(subject, verdict), 0)];
+    const Box *witness = verdict->evidence.witness;
+    if (coordinate->lanes <= 1)
+        return 0;
+    const Wide inside =
+        value_at_witness(subject, witness, sym_sub(subject->sym, coordinate->size, coordinate->position));
+    return value_at_witness(subject, witness, verdict->access->offset) +
+           inside * verdict->access->object->element_size;
+}
+
+// `n / d + 1` blocks with `i <= n` may well be meant for n + 1 elements.
+static bool is_spare_element(Subject *subject, const Verdict *verdict) {
+    Sym *sym = subject->sym;
+    const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
+    return subject->grid[verdict->axis]->has_spare && coordinate->lanes == 1 &&
+           subject_impossible(subject, verdict->access->path, subject->ordinary,
+                              sym_lt(sym, coordinate->size, coordinate->position));
+}
+
+// A kernel that guards its input may leave a result for each thread, in a buffer as large as the launch.
+static bool is_per_thread(Subject *subject, const Verdict *verdict) {
+    const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
+    // Threads that stride over the data do not each take one stretch of it.
+    if (coordinate->is_sparse && coordinate->lanes == 1 && has_iteration(subject, verdict->access->offset) &&
+        !subject->grid[verdict->axis]->inner)
+        return true;
+    return ((coordinate->is_sparse && coordinate->lanes == 1) || subject->grid[verdict->axis]->is_clamped) &&
+           is_left_unguarded(subject, verdict->access, verdict->axis);
+}
+
+// Code that rounds a size up, or guards against it, does not count on whole blocks.
+static bool expects_any_size(Subject *subject, const Access *access) {
+    const Coordinate *coordinates = coordinates_of(subject, access);
+    for (int axis = 0; axis < AXES && subject->guesses->len; axis++) {
+        const Term *bound;
+        if (!coordinates[axis].has_threads)
+            continue;
+        const Term *guard = guard_of(subject, access, axis, &bound);
+        const Term *excess =
+            bound ? sym_expand(subject->sym, sym_sub(subject->sym, bound, coordinates[axis].size)) : NULL;
+        const bool is_rounded_up = subject->grid[axis]->quotient && subject->grid[axis]->rounds_up;
+        // A guard against some other guess is tied to this one in a way that was lost.
+        if (excess ? !term_is_const(excess) && guard->op != SYM_LE : !is_rounded_up)
+            return false;
+    }
+    return true;
+}
+
+// Looks for a thread where `is_past` holds that reaches further than the others.
+static bool find_implied(Subject *subject, Verdict *implied, const Term *is_past, const Term *size,
+                         bool trusts_guesses) {
+    Sym *sym = subject->sym;
+    const Access *access = implied->access;
+    // An allocation in sight must be overrun too, or the witness would be none.
+    const Term *is_outside =
+        access->size ? sym_lt(sym, access->size, end_of(sym, access)) : sym_const(sym, 1);
+    if (!find_fault(subject, implied, sym_and(sym, is_past, is_outside), size, trusts_guesses))
+        return false;
+    const Box *fixed = subject_fix_inputs(subject, implied->evidence.witness);
+    implied->extent =
+        MAX(reach_into(subject, access->object, fixed, true), straddled_extent(subject, implied));
+    const Term *goal = sym_and(sym, fault_goal(sym, implied->evidence.fault),
+                               sym_above(sym, end_of(sym, access), implied->extent));
+    const Box *witness;
+    if (!subject_find(subject, access->path, fixed, goal, 0, &witness))
+        return false;
+    take_witness(subject, implied, witness);
+    implied->evidence.fault.condition = is_past;
+    implied->evidence.is_error = false;
+    return true;
+}
+
+// An inclusive guard that is worked out from the size, and comes to exactly that, is wrong whatever else
+// holds.
+static bool includes_size(Subject *subject, const Verdict *verdict) {
+    const Term *size = coordinates_of(subject, verdict->access)[verdict->axis].size, *bound;
+    const Term *guard = guard_of(subject, verdict->access, verdict->axis, &bound);
+    if (!size || !bound || guard->op != SYM_LE ||
+        !value_at_witness(subject, verdict->evidence.witness, sym_eq(subject->sym, guard->b, size)))
+        return false;
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    add_value_inputs(size, inputs);
+    for (guint i = 0; i < inputs->len; i++)
+        if (!sym_mentions(subject->sym, bound, inputs->pdata[i]))
+            return false;
+    return inputs->len > 0;
+}
+
+void check_implied(Subject *subject, Verdict *verdict) {
+    Sym *sym = subject->sym;
+    const Access *access = verdict->access;
+    const Term *surplus = access_is_surplus(subject, access);
+    const Coordinate *coordinates = coordinates_of(subject, access);
+    if (!coordinates[0].has_threads && !coordinates[1].has_threads && !coordinates[2].has_threads)
+        return;
+    Verdict implied = {.access = access, .is_implied = true};
+    const bool is_safe = subject_impossible(subject, access->path, subject->ordinary, surplus);
+    if (verdict->outcome == ACCESS_UNBOUNDED)
+        verdict->outcome = is_safe ? ACCESS_SAFE : ACCESS_UNDECIDED;
+    const Term *sizes = sym_const(sym, 0);
+    for (int axis = 0; axis < AXES; axis++)
+        sizes = coordinates[axis].has_threads ? sym_add(sym, sizes, coordinates[axis].size) : sizes;
+    if (is_safe || !find_implied(subject, &implied, sym_and(sym, surplus, sym_above(sym, sizes, 0)), sizes,
+                                 expects_any_size(subject, access)))
+        return;
+    blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
+    if (!includes_size(subject, &implied))
+        grade_relation(subject, &implied);
+    implied.evidence.is_edge |= is_spare_element(subject, &implied) || is_per_thread(subject, &implied);
+    if (verdict->outcome != ACCESS_FAULTY || !implied.evidence.is_edge)
+        *verdict = implied;
+}
+
+void check_inclusive(Subject *subject, Verdict *verdict) {
+    const Access *access = verdict->access;
+    const Term *one_past = one_past_count(subject, access);
+    Verdict implied = {.access = access, .cause = CAUSE_WRONG_GUARD, .axis = -1, .is_implied = true};
+    if (one_past && find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
+        *verdict = implied;
+}
+
+void check_part(Subject *subject, Verdict *verdict) {
+    const Access *access = verdict->access;
+    const Term *reaches = reaches_next_part(subject, access);
+    if (!reaches || !find_fault(subject, verdict, reaches, access->part, true))
+        return;
+    verdict->evidence.is_error = false;
+    verdict->extent = verdict->offset;
+    verdict->cause = CAUSE_WRONG_GUARD;
+    verdict->is_inner = true;
+}

@@ -1,0 +1,15 @@
+// With no allocation in sight, the extent is what the threads that the size calls for reach, and a fault
+// is another thread that reaches further.
+#pragma once
+
+#include "lint/evidence/verdict.h"
+
+// For threads beyond the size that the grid was rounded from.
+void check_implied(Subject *subject, Verdict *verdict);
+// For the thread that `index <= count` lets through.
+void check_inclusive(Subject *subject, Verdict *verdict);
+// The same where it reaches the next part of a buffer that is carved up.
+void check_part(Subject *subject, Verdict *verdict);
+// The end of the last byte of `object` that the launch reaches within `box`, by the threads that its size
+// calls for or else by all of them; 0 if none is found.
+Wide reach_into(Subject *subject, const Object *object, const Box *box, bool without_surplus);

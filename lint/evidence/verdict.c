@@ -1,0 +1,59 @@
+#include "lint/evidence/verdict.h"
+
+#include "lint/evidence/coordinate.h"
+
+const Term *end_of(Sym *sym, const Access *access) {
+    return sym_plus(sym, access->offset, access->width);
+}
+
+static bool scales_with_block(const Subject *subject, const Access *access) {
+    const Term *threads = term_unwrapped(subject->launch->block[0]->term);
+    return access->object->space == SPACE_DYNAMIC_SHARED && sym_mentions(subject->sym, access->size, threads);
+}
+
+void take_witness(const Subject *subject, Verdict *verdict, const Box *witness) {
+    verdict->evidence.witness = witness;
+    verdict->offset = value_at_witness(subject, witness, verdict->access->offset);
+    verdict->outcome = ACCESS_FAULTY;
+}
+
+bool find_fault(Subject *subject, Verdict *verdict, const Term *condition, const Term *extent,
+                bool trusts_guesses) {
+    const Access *access = verdict->access;
+    const Question question = {
+        .fault = {condition, sym_intern(subject->sym, SYM_ADD, access->offset, extent, NULL, 0)},
+        .thread_path = access->path,
+        .is_known_possible = true,
+        .trusts_guesses = trusts_guesses,
+        .knobs = scales_with_block(subject, access) ? KNOBS_MOST_USUAL : KNOBS_EACH_USUAL,
+        .is_ordinary_only = true};
+    Evidence evidence;
+    if (!weigh(subject, &question, &evidence))
+        return false;
+    verdict->evidence = evidence;
+    take_witness(subject, verdict, evidence.witness);
+    return true;
+}
+
+void grade_relation(Subject *subject, Verdict *verdict) {
+    Evidence *evidence = &verdict->evidence;
+    evidence->is_edge |= relation_may_prevent(subject, verdict->access->path, evidence->fault,
+                                              verdict->access, evidence->witness);
+    evidence->is_error &= !evidence->is_edge;
+}
+
+void blame_guard(Subject *subject, Verdict *verdict, int axis) {
+    const Term *bound;
+    verdict->axis = axis;
+    verdict->cause =
+        guard_of(subject, verdict->access, axis, &bound) ? CAUSE_WRONG_GUARD : CAUSE_MISSING_GUARD;
+}
+
+int surplus_axis(Subject *subject, const Verdict *verdict) {
+    const Coordinate *coordinates = coordinates_of(subject, verdict->access);
+    for (int axis = AXES - 1; axis >= 0; axis--)
+        if (value_at_witness(subject, verdict->evidence.witness,
+                             coordinate_is_surplus(subject->sym, &coordinates[axis])))
+            return axis;
+    return -1;
+}
