@@ -15,16 +15,6 @@ static bool shows_exchange(const Subject *subject, int axis) {
            term_equals(launch->block[axis]->term, 1) && !term_equals(grid, 1);
 }
 
-static bool counts_processors(const Subject *subject, const Value *const shape[AXES]) {
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
-    for (int axis = 0; axis < AXES; axis++)
-        add_value_inputs(shape[axis]->term, inputs);
-    for (guint i = 0; i < inputs->len; i++)
-        if (input_info(subject, inputs->pdata[i])->counts_processors)
-            return true;
-    return false;
-}
-
 // The shared memory has room for as many threads as the grid has blocks.
 static bool shares_by_grid(Subject *subject) {
     Sym *sym = subject->sym;

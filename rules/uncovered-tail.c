@@ -107,6 +107,13 @@ static void check_clamped_block(Subject *subject, int axis) {
     }
 }
 
+// The guard is worked out from the size, if in another way than the grid.
+static bool guards_size(const Subject *subject, const Access *access, int axis) {
+    const Term *bound;
+    guard_of(subject, access, axis, &bound);
+    return bound && has_inputs_of(subject, bound, subject->grid[axis]->size);
+}
+
 void check_uncovered_tail(Subject *subject) {
     for (int axis = 0; axis < AXES; axis++) {
         const Rounding *rounding = subject->grid[axis];
@@ -117,8 +124,9 @@ void check_uncovered_tail(Subject *subject) {
             const Term *wanted = wanted_thread(subject, accesses->pdata[i], axis, &is_guarded);
             Gap gap;
             const unsigned flags = rounding->is_clamped ? GAP_WITH_EDGES
-                                   : is_guarded         ? GAP_TRUSTS_GUESSES
-                                                        : 0;
+                                   : is_guarded || guards_size(subject, accesses->pdata[i], axis)
+                                       ? GAP_TRUSTS_GUESSES
+                                       : 0;
             const bool is_beyond_grid =
                 wanted && find_gap(subject, accesses->pdata[i], axis, wanted, flags, &gap);
             if (!is_beyond_grid && !find_remainder(subject, accesses->pdata[i], rounding, &gap))

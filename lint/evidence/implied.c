@@ -107,15 +107,8 @@ static bool find_implied(Subject *subject, Verdict *implied, const Term *is_past
 static bool includes_size(Subject *subject, const Verdict *verdict) {
     const Term *size = coordinates_of(subject, verdict->access)[verdict->axis].size, *bound;
     const Term *guard = guard_of(subject, verdict->access, verdict->axis, &bound);
-    if (!size || !bound || guard->op != SYM_LE ||
-        !value_at_witness(subject, verdict->evidence.witness, sym_eq(subject->sym, guard->b, size)))
-        return false;
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
-    add_value_inputs(size, inputs);
-    for (guint i = 0; i < inputs->len; i++)
-        if (!sym_mentions(subject->sym, bound, inputs->pdata[i]))
-            return false;
-    return inputs->len > 0;
+    return size && bound && guard->op == SYM_LE && has_inputs_of(subject, bound, size) &&
+           value_at_witness(subject, verdict->evidence.witness, sym_eq(subject->sym, guard->b, size));
 }
 
 void check_implied(Subject *subject, Verdict *verdict) {

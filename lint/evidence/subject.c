@@ -369,3 +369,22 @@ bool has_guess(const Subject *subject, const Term *term) {
 const InputInfo *input_info(const Subject *subject, const Term *input) {
     return g_hash_table_lookup(subject->lint->trace->inputs, input);
 }
+
+bool counts_processors(const Subject *subject, const Value *const shape[AXES]) {
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    for (int axis = 0; axis < AXES; axis++)
+        add_value_inputs(shape[axis]->term, inputs);
+    for (guint i = 0; i < inputs->len; i++)
+        if (input_info(subject, inputs->pdata[i])->counts_processors)
+            return true;
+    return false;
+}
+
+bool has_inputs_of(const Subject *subject, const Term *term, const Term *other) {
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    add_value_inputs(other, inputs);
+    for (guint i = 0; i < inputs->len; i++)
+        if (!sym_mentions(subject->sym, term, inputs->pdata[i]))
+            return false;
+    return inputs->len > 0;
+}

@@ -50,6 +50,10 @@ const Box *subject_fix_inputs(const Subject *subject, const Box *witness);
 // Whether a term varies from thread to thread.
 bool subject_is_threaded(const Subject *subject, const Term *term);
 const InputInfo *input_info(const Subject *subject, const Term *input);
+// Whether a grid or block is worked out from the number of multiprocessors.
+bool counts_processors(const Subject *subject, const Value *const shape[AXES]);
+// Whether `other` has inputs, and `term` has them all.
+bool has_inputs_of(const Subject *subject, const Term *term, const Term *other);
 bool has_guess(const Subject *subject, const Term *term);
 // Whether it moves with a loop.
 bool has_iteration(const Subject *subject, const Term *term);

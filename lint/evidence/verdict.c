@@ -1,14 +1,21 @@
 #include "lint/evidence/verdict.h"
 
 #include "lint/evidence/coordinate.h"
+#include "lint/sym/normal.h"
 
 const Term *end_of(Sym *sym, const Access *access) {
     return sym_plus(sym, access->offset, access->width);
 }
 
-static bool scales_with_block(const Subject *subject, const Access *access) {
-    const Term *threads = term_unwrapped(subject->launch->block[0]->term);
-    return access->object->space == SPACE_DYNAMIC_SHARED && sym_mentions(subject->sym, access->size, threads);
+// The caller is not left to pick a block that works where the shared bytes follow it, where the machine picks
+// it, or where a guard is there for any.
+static bool serves_any_block(const Subject *subject, const Access *access) {
+    const Term *threads = term_unwrapped(subject->launch->block[0]->term), *bound;
+    const Term *guard = guard_of(subject, access, 0, &bound);
+    if (access->object->space == SPACE_DYNAMIC_SHARED && sym_mentions(subject->sym, access->size, threads))
+        return true;
+    return counts_processors(subject, subject->launch->block) ||
+           (bound && guard->op == SYM_LE && sym_same(subject->sym, guard->b, subject->grid[0]->size));
 }
 
 void take_witness(const Subject *subject, Verdict *verdict, const Box *witness) {
@@ -25,7 +32,7 @@ bool find_fault(Subject *subject, Verdict *verdict, const Term *condition, const
         .thread_path = access->path,
         .is_known_possible = true,
         .trusts_guesses = trusts_guesses,
-        .knobs = scales_with_block(subject, access) ? KNOBS_MOST_USUAL : KNOBS_EACH_USUAL,
+        .knobs = serves_any_block(subject, access) ? KNOBS_MOST_USUAL : KNOBS_EACH_USUAL,
         .is_ordinary_only = true};
     Evidence evidence;
     if (!weigh(subject, &question, &evidence))

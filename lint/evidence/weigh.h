@@ -11,7 +11,7 @@ typedef struct {
 // At which values of the knobs a fault must hold.
 typedef enum {
     KNOBS_EACH_USUAL,
-    KNOBS_MOST_USUAL, // the code scales with them, and so means to serve that one
+    KNOBS_MOST_USUAL, // the code means to serve that one, whatever it does with the others
     KNOBS_ANY, // the code mistakes them for something else; the multiprocessor count stays the most usual
 } KnobUse;
 

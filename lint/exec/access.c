@@ -69,17 +69,28 @@ void record_access(Exec *exec, const Value *place, int64_t width, bool is_write,
                    (Access){.expr = expr, .part = part_of(exec, expr), .width = width, .is_write = is_write});
 }
 
+// The host finds the same in one element until it is written.
+static const Value *unknown_element(Exec *exec, const Object *object, const Term *offset,
+                                    const IrType *type) {
+    if (object->space == SPACE_LOCAL || object->is_read_only)
+        return value_opaque(exec, type, value_source(exec, value_int(exec, offset), NULL));
+    char *key =
+        arena_printf(exec->arena, "%d[%d] %u %s", object->id, offset->id, object->writes, type->spelling);
+    const Value *value = g_hash_table_lookup(exec->answers, key);
+    if (!value) {
+        value = object->is_from_device ? value_opaque(exec, type, NULL) : value_lost(exec, type);
+        g_hash_table_insert(exec->answers, key, (gpointer)value);
+    }
+    return value;
+}
+
 // A table is read at an unknown index as a choice among its entries.
 static const Value *read_table(Exec *exec, const Value *place, const IrType *type) {
     Object *object = place->object;
     const Term *offset = place->term;
     const Term *scaled = offset->op == SYM_ADD && term_is_const(offset->b) ? offset->a : offset;
     const Wide stride = scaled->op == SYM_MUL && term_is_const(scaled->b) ? scaled->b->value : 1;
-    const Term *source = value_source(exec, value_int(exec, offset), NULL);
-    const Value *value = object->space == SPACE_LOCAL || object->is_read_only
-                             ? value_opaque(exec, type, source)
-                         : object->is_from_device ? value_opaque(exec, type, NULL)
-                                                  : value_lost(exec, type);
+    const Value *value = unknown_element(exec, object, offset, type);
     if (!object->size || !term_is_const(object->size) || stride < type->size || stride <= 0 ||
         object->size->value / stride > MAX_TABLE || (exec->launch && !object->is_read_only) ||
         type->kind == IR_TYPE_FLOAT)

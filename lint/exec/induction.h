@@ -34,6 +34,7 @@ typedef struct {
     const Term *last_entered; // `trips` - 1, negative where there are none
     const Term *trips;        // how many iterations the condition allows, where that is certain; or NULL
     bool is_convex;           // where it goes on at two iterations, it does so between them
+    bool may_wrap_back;       // that holds only while its conditions have not overflowed
 } Induction;
 
 // Rehearses the loop from the current state, which it leaves as it was.

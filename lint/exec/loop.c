@@ -73,6 +73,19 @@ static const Term *new_iteration(Exec *exec, const Induction *induction) {
     return sym_var(exec->sym, (SymVar){.kind = VAR_INDEX, .last = induction->last}, (Interval){0, most});
 }
 
+static const Term *has_not_wrapped(Sym *sym, const Term *term) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    term_collect(term, seen, parts);
+    const Term *all = sym_const(sym, 1);
+    for (guint i = 0; i < parts->len; i++) {
+        const Term *part = parts->pdata[i];
+        if (part->op == SYM_WRAP)
+            all = sym_and(sym, all, sym_eq(sym, part, part->a));
+    }
+    return all;
+}
+
 // A witness in iteration k must have come through all the earlier ones.
 static const Term *came_through(Exec *exec, const Induction *induction, const Term *k) {
     Sym *sym = exec->sym;
@@ -81,10 +94,12 @@ static const Term *came_through(Exec *exec, const Induction *induction, const Te
         return sym_make(sym, SYM_HINT, sym_is(sym, k, 0), NULL, NULL, 0);
     const Term *goes_on = sym_and(sym, induction->enters, induction->stays);
     const Term *earlier = induction_at(exec, induction, goes_on, sym_const(sym, 0));
-    if (!induction->is_convex || !term_is_const(induction->stays))
+    if (!induction->is_convex || induction->may_wrap_back || !term_is_const(induction->stays))
         earlier = sym_and(sym, earlier,
                           induction_at(exec, induction, goes_on,
                                        sym_binary(sym, SYM_MAX, sym_plus(sym, k, -1), sym_const(sym, 0))));
+    if (induction->may_wrap_back)
+        earlier = sym_and(sym, earlier, has_not_wrapped(sym, earlier));
     if (!induction->is_convex)
         earlier = sym_and(sym, earlier, sym_not(sym, sym_above(sym, k, WITNESSED_TRIPS)));
     return sym_make(sym, SYM_HINT, sym_or(sym, sym_is(sym, k, 0), earlier), NULL, NULL, 0);

@@ -208,6 +208,7 @@ const Value *memory_read(Exec *exec, Object *object, int64_t offset, const IrTyp
 }
 
 void memory_write(Exec *exec, Object *object, int64_t offset, const IrType *type, const Value *value) {
+    object->writes++;
     install(exec, with_cell(exec, object, contents_in(&exec->state, object), (Cell){offset, type, value}));
 }
 
@@ -217,6 +218,7 @@ void memory_erase(Exec *exec, Object *object, int64_t offset, int64_t size) {
 }
 
 void memory_forget(Exec *exec, Object *object) {
+    object->writes++;
     const Contents *contents = contents_in(&exec->state, object);
     if (!object->is_read_only && (!contents || !contents->is_forgotten || contents->count))
         install(exec, contents_new(exec, object, true, 0));

@@ -70,6 +70,32 @@ static const Term *geometric_trips(Exec *exec, const Induction *induction, const
     return NULL;
 }
 
+// Whether a term never falls from one iteration to the next, until it wraps.
+static bool only_grows(Exec *exec, const Induction *induction, const Term *term) {
+    if (induction_is_invariant(exec, induction, term))
+        return true;
+    for (guint i = 0; i < induction->carried->len; i++) {
+        const Carried *carried = &g_array_index(induction->carried, Carried, i);
+        if (carried->current == term)
+            return carried->kind == CARRY_AFFINE && carried->step->range.lo >= 0;
+    }
+    if (term->op == SYM_MUL || term->op == SYM_DIV || term->op == SYM_FLOOR_DIV)
+        return term->b->range.lo >= 0 && induction_is_invariant(exec, induction, term->b) &&
+               only_grows(exec, induction, term->a);
+    if (term->op == SYM_WRAP)
+        return only_grows(exec, induction, term->a);
+    return (term->op == SYM_ADD || term->op == SYM_MIN || term->op == SYM_MAX) &&
+           only_grows(exec, induction, term->a) && only_grows(exec, induction, term->b);
+}
+
+// Its outcome changes once at most.
+static bool is_monotone(Exec *exec, const Induction *induction, const Term *comparison) {
+    return comparison->op == SYM_LE && only_grows(exec, induction, comparison->a) &&
+           only_grows(exec, induction, comparison->b) &&
+           (induction_is_invariant(exec, induction, comparison->a) ||
+            induction_is_invariant(exec, induction, comparison->b));
+}
+
 static void limit_last(Sym *sym, Induction *induction, const Term *last) {
     induction->last = induction->last ? sym_binary(sym, SYM_MIN, induction->last, last) : last;
 }
@@ -93,8 +119,10 @@ static bool measure(Exec *exec, Induction *induction, const Term *condition) {
         const Term *comparison = condition->op == SYM_NOT ? condition->a : condition;
         const bool is_data =
             has_only(exec, induction, condition, true) && has_only(exec, induction, condition, false);
+        const bool grows = !is_data && is_monotone(exec, induction, comparison);
+        induction->may_wrap_back |= grows;
         induction->is_convex &=
-            is_data || (comparison->op != SYM_OR && has_only(exec, induction, condition, false));
+            is_data || grows || (comparison->op != SYM_OR && has_only(exec, induction, condition, false));
         return false;
     }
     if (pace->range.hi <= 0)

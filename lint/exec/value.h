@@ -37,6 +37,7 @@ typedef struct {
     bool has_escaped;    // code that was not followed may use it
     bool is_from_device; // a kernel or the runtime has written it
     bool is_view;        // it stands for one dimension of a tensor, and has no address
+    unsigned writes;     // on any path, so far
     const Contents *initial;
     const Term *address; // made when first asked for
     Shape *shape;        // what the accessors of a library object return
