@@ -19,6 +19,6 @@ void check_wrong_guard(Subject *subject) {
                 (int)coordinate->lanes, size);
     else
         claim->advice = say(subject, "go on only where %s < %s", coordinate_text(subject, verdict), size);
-    const IrRange guard = guard_range(subject, access, MAX(verdict->axis, 0));
-    claim_relate(claim, guard, "the guard");
+    claim->guard = guard_range(subject, access, MAX(verdict->axis, 0));
+    claim_relate(claim, claim->guard, "the guard");
 }

@@ -18,6 +18,7 @@ typedef struct {
     Replay replay;
     const char *detail;    // ends the witness: "block 3, thread 232 writes out[1000]"
     const Rounding *cause; // of the axis at fault, or NULL: launches over one size share a finding
+    IrRange guard; // that is at fault, or none: the kernels that share a helper may each have their own
     const char *advice;
     const char *kernel; // without a subject
     GArray *related;    // Note

@@ -49,6 +49,34 @@ static bool is_spare_element(Subject *subject, const Verdict *verdict) {
                               sym_lt(sym, coordinate->size, coordinate->position));
 }
 
+// The last block takes element n even where n fills whole blocks, as with the offsets of a sparse matrix.
+static bool takes_one_more(Subject *subject, const Verdict *verdict) {
+    Sym *sym = subject->sym;
+    const Launch *launch = subject->launch;
+    const Access *access = verdict->access;
+    const Coordinate *coordinate = &coordinates_of(subject, access)[verdict->axis];
+    const Term *blocks = launch->grid[verdict->axis]->term, *block = launch->block_index[verdict->axis];
+    if (verdict->cause != CAUSE_WRONG_GUARD || coordinate->lanes != 1 ||
+        !subject_impossible(subject, access->path, subject->ordinary,
+                            sym_lt(sym, coordinate->size, coordinate->position)))
+        return false;
+    const Term *is_full =
+        sym_eq(sym, coordinate->size,
+               sym_mul(sym, blocks, rounding_innermost(subject->grid[verdict->axis])->divisor));
+    const Term *is_last =
+        sym_and(sym, sym_above(sym, block, 0), sym_eq(sym, sym_plus(sym, block, 1), blocks));
+    for (guint i = 0; i < launch->accesses->len; i++) {
+        const Access *other = launch->accesses->pdata[i];
+        const Term *is_next = sym_eq(sym, other->offset, sym_times(sym, coordinate->size, access->width));
+        const Box *witness;
+        if (other->object == access->object &&
+            subject_find(subject, other->path, subject->ordinary,
+                         sym_and(sym, is_next, sym_and(sym, is_full, is_last)), FIND_QUICKLY, &witness))
+            return true;
+    }
+    return false;
+}
+
 // A kernel that guards its input may leave a result for each thread, in a buffer as large as the launch.
 static bool is_per_thread(Subject *subject, const Verdict *verdict) {
     const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
@@ -58,6 +86,35 @@ static bool is_per_thread(Subject *subject, const Verdict *verdict) {
         return true;
     return ((coordinate->is_sparse && coordinate->lanes == 1) || subject->grid[verdict->axis]->is_clamped) &&
            is_left_unguarded(subject, verdict->access, verdict->axis);
+}
+
+static bool is_guarded_against(const Subject *subject, const Term *guess) {
+    GHashTableIter comparisons;
+    g_hash_table_iter_init(&comparisons, subject->lint->trace->comparisons);
+    for (gpointer key; g_hash_table_iter_next(&comparisons, &key, NULL);) {
+        const Term *comparison = key;
+        const Term *limit = comparison->op != SYM_LE                ? NULL
+                            : comparison->a->flags & TERM_HAS_INDEX ? comparison->b
+                                                                    : comparison->a;
+        g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+        if (limit && !(limit->flags & TERM_HAS_INDEX))
+            add_value_inputs(limit, inputs);
+        if (is_among(inputs, guess))
+            return true;
+    }
+    return false;
+}
+
+// Rounding up may be a habit. It counts where the size is read from outside, or some kernel guards against
+// it.
+static bool may_be_ragged(const Subject *subject, const Term *size) {
+    for (guint i = 0; i < subject->guesses->len; i++) {
+        const Term *guess = subject->guesses->pdata[i];
+        if (sym_mentions(subject->sym, size, guess) &&
+            (input_info(subject, guess)->is_parsed || is_guarded_against(subject, guess)))
+            return true;
+    }
+    return !has_guess(subject, size);
 }
 
 // Code that rounds a size up, or guards against it, does not count on whole blocks.
@@ -72,7 +129,8 @@ static bool expects_any_size(Subject *subject, const Access *access) {
             bound ? sym_expand(subject->sym, sym_sub(subject->sym, bound, coordinates[axis].size)) : NULL;
         const bool is_rounded_up = subject->grid[axis]->quotient && subject->grid[axis]->rounds_up;
         // A guard against some other guess is tied to this one in a way that was lost.
-        if (excess ? !term_is_const(excess) && guard->op != SYM_LE : !is_rounded_up)
+        if (excess ? !term_is_const(excess) && guard->op != SYM_LE
+                   : !is_rounded_up || !may_be_ragged(subject, coordinates[axis].size))
             return false;
     }
     return true;
@@ -131,7 +189,8 @@ void check_implied(Subject *subject, Verdict *verdict) {
     blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
     if (!includes_size(subject, &implied))
         grade_relation(subject, &implied);
-    implied.evidence.is_edge |= is_spare_element(subject, &implied) || is_per_thread(subject, &implied);
+    implied.evidence.is_edge |= is_spare_element(subject, &implied) || takes_one_more(subject, &implied) ||
+                                is_per_thread(subject, &implied);
     if (verdict->outcome != ACCESS_FAULTY || !implied.evidence.is_edge)
         *verdict = implied;
 }

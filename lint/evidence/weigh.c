@@ -63,6 +63,16 @@ static const Box *with_knobs(const Subject *subject, const Box *box, const GPtrA
     return box;
 }
 
+static bool turns_on(const Subject *subject, const Question *question, Fault fault, const Term *input) {
+    Sym *sym = subject->sym;
+    const Launch *launch = subject->launch;
+    bool sets_range = sym_mentions(sym, subject_threads(subject), input);
+    for (int axis = 0; axis < AXES; axis++)
+        sets_range |= sym_mentions(sym, launch->grid[axis]->term, input) &&
+                      sym_mentions(sym, fault.condition, launch->block_index[axis]);
+    return sym_mentions(sym, fault.condition, input) || (question->thread_path && sets_range);
+}
+
 // The program may give a lost number one value only, so the fault must not turn on which.
 static bool holds_at_any_guess(Subject *subject, const Question *question, Fault fault, const Box *box) {
     static const Wide guesses[] = {1024, 16, 768};
@@ -72,8 +82,7 @@ static bool holds_at_any_guess(Subject *subject, const Question *question, Fault
         for (guint j = 0; j < subject->guesses->len; j++) {
             const Term *guess = subject->guesses->pdata[j];
             const Interval range = box_range(box, guess);
-            if (sym_mentions(sym, fault.condition, guess) ||
-                (question->thread_path && sym_mentions(sym, subject_threads(subject), guess)))
+            if (turns_on(subject, question, fault, guess))
                 pinned = box_with(sym, pinned, guess, interval_point(CLAMP(guesses[i], range.lo, range.hi)));
         }
         if (pinned == box)

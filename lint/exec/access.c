@@ -78,7 +78,8 @@ static const Value *unknown_element(Exec *exec, const Object *object, const Term
         arena_printf(exec->arena, "%d[%d] %u %s", object->id, offset->id, object->writes, type->spelling);
     const Value *value = g_hash_table_lookup(exec->answers, key);
     if (!value) {
-        value = object->is_from_device ? value_opaque(exec, type, NULL) : value_lost(exec, type);
+        value = object->is_from_device ? value_opaque(exec, type, NULL)
+                                       : value_lost(exec, type, object->is_from_file);
         g_hash_table_insert(exec->answers, key, (gpointer)value);
     }
     return value;
@@ -158,16 +159,29 @@ const Value *load_field(Exec *exec, const Value *place, const IrType *record, co
     return field ? load(exec, value_at(exec, place, field->offset), field->type, NULL) : value_unknown();
 }
 
-static void name_after(const Value *value, const Object *holder, const IrType *type) {
+static void name_after(const Exec *exec, const Value *value, const Object *holder, const IrType *type) {
 
     if (value->kind != VALUE_POINTER || !value->object || value->object->space != SPACE_MEMORY)
         return;
-    if (!value->object->name && holder->var)
+    // A helper that only looks at a buffer has a poor name for it.
+    const bool is_passing = !exec->launch && exec->frame && !value->object->made_at.file &&
+                            !g_hash_table_contains(exec->overview->launching, exec->frame->function);
+    if (!value->object->name && holder->var && !is_passing)
         value->object->name = holder->var->name;
     if (!value->object->element_size && holder->var && holder->var->type->kind == IR_TYPE_POINTER)
         type = holder->var->type;
     if (!value->object->element_size && type->element)
         value->object->element_size = type->element->size;
+}
+
+static bool has_quotient(const Term *term) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    term_collect(term, seen, parts);
+    for (guint i = 0; i < parts->len; i++)
+        if (((const Term *)parts->pdata[i])->op == SYM_DIV || ((const Term *)parts->pdata[i])->op == SYM_REM)
+            return true;
+    return false;
 }
 
 static void write_value(Exec *exec, const Value *place, const IrType *type, const Value *value) {
@@ -182,6 +196,9 @@ static void write_value(Exec *exec, const Value *place, const IrType *type, cons
         return;
     }
     Object *object = place->kind == VALUE_POINTER ? place->object : NULL;
+    // The host may finish, in managed memory, what a floored grid has left.
+    if (object && !exec->launch && object->is_from_device && has_quotient(place->term))
+        object->has_escaped = true;
     if (!object || !is_followed(exec, object) || !term_is_const(place->term) ||
         wide_abs(place->term->value) > INT32_MAX) {
         let_escape(exec, value, false);
@@ -194,7 +211,7 @@ static void write_value(Exec *exec, const Value *place, const IrType *type, cons
     }
     const int64_t offset = (int64_t)place->term->value;
     if (!is_aggregate(type)) {
-        name_after(value, object, type);
+        name_after(exec, value, object, type);
         memory_write(exec, object, offset, type, value);
         return;
     }

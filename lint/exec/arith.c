@@ -82,7 +82,7 @@ static const Value *to_integer(Exec *exec, const Value *value, const IrType *typ
     }
     if (value->kind != VALUE_INT && value->kind != VALUE_REAL)
         return origin && origin->kind == IR_EXPR_CAST && origin->a->type->kind == IR_TYPE_FLOAT
-                   ? value_lost(exec, type)
+                   ? value_lost(exec, type, false)
                    : value_opaque(exec, type, NULL);
     const Term *whole = value->kind == VALUE_REAL ? real_truncate(exec->sym, value->term) : value->term;
     const Term *term = fit(exec, whole, type, origin);

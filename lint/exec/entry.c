@@ -7,7 +7,7 @@ enum { ENTRY_STEPS = 1500000, HOST_STEPS = 6000000, ALL_KERNEL_STEPS = 6000000 }
 static const Value *new_argument(Exec *exec, const IrVar *param, bool is_input) {
     const IrType *type = param->type;
     if (!is_input)
-        return exec->trace->is_cut_short ? value_lost(exec, type) : value_opaque(exec, type, NULL);
+        return exec->trace->is_cut_short ? value_lost(exec, type, false) : value_opaque(exec, type, NULL);
     if (type->kind != IR_TYPE_RECORD || type->is_opaque)
         return value_input(exec, type, param->name);
     const Value *place = new_local(exec, type, param);
@@ -106,7 +106,9 @@ const Trace *trace_program(Arena *arena, const IrUnit *host, const IrSide *side)
                 .inputs = arena_table(arena, NULL, NULL),
                 .wraps = arena_table(arena, NULL, NULL),
                 .launch_calls = overview->launch_calls};
+    g_autoptr(Arena) states = arena_new();
     Exec exec = {.arena = arena,
+                 .states = states,
                  .sym = sym,
                  .trace = trace,
                  .overview = overview,

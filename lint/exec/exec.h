@@ -39,6 +39,7 @@ typedef struct Frame {
 
 struct Exec {
     Arena *arena;
+    Arena *states; // for the memory of paths, which the trace outlives
     Sym *sym;
     Trace *trace;
     const Overview *overview;
@@ -59,10 +60,10 @@ struct Exec {
     GHashTable *shared;  // IrVar -> its place, for this launch
     const Value *dynamic_shared;
     GHashTable *damaged;      // opaque variables that stand for code lost to a parse error
-    GHashTable *lost;         // opaque variables that a launch may guess
+    GHashTable *lost;         // an opaque variable that a launch may guess -> whether it is read in
     GHashTable *read_as;      // an opaque Term -> the IrExpr that first read it
     GHashTable *guesses;      // Term -> the input that launches take for it
-    GHashTable *judgements;   // Term: results of the user's functions that were not followed
+    GHashTable *judgements;   // Term: opaque results that may say whether a size is acceptable
     GHashTable *too_costly;   // IrFunction: host helpers that are no longer followed
     GHashTable *loop_changes; // IrStmt -> what it changed when last summarised
     GHashTable *instances;    // IrExpr -> its Launches
@@ -109,7 +110,7 @@ const Value *value_opaque(Exec *exec, const IrType *type, const Term *source);
 const Value *value_input(Exec *exec, const IrType *type, const char *name);
 // An input that is a number of elements.
 const Value *value_count(Exec *exec, const char *name);
-const Term *guessed_input(Exec *exec, const char *name, Interval range);
+const Term *guessed_input(Exec *exec, const char *name, Interval range, bool is_read_in);
 const Value *value_setting(Exec *exec, const char *name, Interval range, const Wide usual[USUAL_VALUES]);
 const Value *value_merge(Exec *exec, const Term *condition, const Value *a, const Value *b);
 bool value_same(const Value *a, const Value *b);
@@ -126,13 +127,15 @@ bool type_is_integer(const IrType *type);
 bool type_is_handle(const IrType *type);
 const IrField *type_field(const IrType *type, const char *name);
 
-// guess.c
-// Marks an opaque variable of the host's as a lost number.
-void lose_term(Exec *exec, const Term *opaque);
-const Value *value_lost(Exec *exec, const IrType *type);
+// lost.c
+// Marks an opaque variable of the host's as a lost number, which may be read in from outside.
+void lose_term(Exec *exec, const Term *opaque, bool is_read_in);
+const Value *value_lost(Exec *exec, const IrType *type, bool is_read_in);
 bool is_lost(const Exec *exec, const Term *term);
 // `expr`, which may be NULL, has read the value.
 void name_lost(const Exec *exec, const Value *value, const IrExpr *expr);
+
+// guess.c
 void guess_lost_numbers(Exec *exec, Launch *launch);
 
 // arith.c

@@ -1,5 +1,4 @@
-// Lost numbers. The host reads some sizes from files, or keeps them where they are not followed. They stay
-// opaque on the host, but a launch gets a guessed input in place of each, so that its kernel can be checked.
+// A launch gets a guessed input in place of each lost number, so that its kernel can be checked.
 // lint/evidence decides how little a witness may assume of a guess.
 #include "lint/exec/exec.h"
 #include "lint/ir/walk.h"
@@ -12,30 +11,6 @@ typedef struct {
     GHashTable *seen;           // Term
     GHashTable *tied;           // Term: variables that an opaque function has judged on the way
 } Guessing;
-
-void lose_term(Exec *exec, const Term *opaque) {
-    if (!exec->launch && term_is_var(opaque, VAR_OPAQUE) && opaque->range.hi > UINT8_MAX)
-        g_hash_table_add(exec->lost, (gpointer)opaque);
-}
-
-const Value *value_lost(Exec *exec, const IrType *type) {
-    const Value *value = value_opaque(exec, type, NULL);
-    if (value->kind == VALUE_INT && !type->is_enum)
-        lose_term(exec, value->term);
-    if (value->kind == VALUE_POINTER && !exec->launch)
-        value->object->fill = FILL_LOST;
-    return value;
-}
-
-bool is_lost(const Exec *exec, const Term *term) {
-    return g_hash_table_contains(exec->lost, term_unwrapped(term));
-}
-
-void name_lost(const Exec *exec, const Value *value, const IrExpr *expr) {
-    if (value->kind == VALUE_INT && (value->term->flags & TERM_HAS_OPAQUE) && !exec->launch && expr &&
-        !expr->range.in_macro && !g_hash_table_contains(exec->read_as, value->term))
-        g_hash_table_insert(exec->read_as, (gpointer)value->term, (gpointer)expr);
-}
 
 enum { GIVES_LOST = 1, GIVES_PARSED = 2, GIVES_OPAQUE = 4 };
 
@@ -53,7 +28,10 @@ static unsigned outcomes_of(const Guessing *guessing, const Term *term, const Te
     const InputInfo *info = g_hash_table_lookup(exec->trace->inputs, term);
     if (info)
         return info->is_parsed ? GIVES_PARSED : 0;
-    return is_lost(exec, term) ? GIVES_LOST : term_is_var(term, VAR_OPAQUE) ? GIVES_OPAQUE : 0;
+    return g_hash_table_lookup(exec->lost, term) ? GIVES_LOST | GIVES_PARSED
+           : is_lost(exec, term)                 ? GIVES_LOST
+           : term_is_var(term, VAR_OPAQUE)       ? GIVES_OPAQUE
+                                                 : 0;
 }
 
 // A choice that may give a lost number is one itself, and so is a parsed number that a loader may fail to
@@ -73,8 +51,10 @@ static void add_guess(Guessing *guessing, const Term *term, const char *name) {
     if (!guess) {
         const IrExpr *read = g_hash_table_lookup(exec->read_as, term);
         name = name && *name ? name : read ? ir_text(exec->arena, read->range) : NULL;
+        int room = MOST_CHOICES;
         guess = guessed_input(exec, name ? name : "size",
-                              interval_meet(term->range, (Interval){INT64_MIN, UINT64_MAX}));
+                              interval_meet(term->range, (Interval){INT64_MIN, UINT64_MAX}),
+                              outcomes_of(guessing, term, NULL, &room) & GIVES_PARSED);
         g_hash_table_insert(exec->guesses, (gpointer)term, (gpointer)guess);
     }
     g_hash_table_insert(guessing->terms, (gpointer)term, (gpointer)guess);

@@ -198,7 +198,7 @@ static bool is_read_in(const Exec *exec, const Term *next, int depth) {
     if (next->op == SYM_ITE)
         return depth > 0 && (is_read_in(exec, next->b, depth - 1) || is_read_in(exec, next->c, depth - 1));
     const InputInfo *info = g_hash_table_lookup(exec->trace->inputs, next);
-    return is_lost(exec, next) || (info && info->is_parsed);
+    return g_hash_table_lookup(exec->lost, next) || (info && info->is_parsed);
 }
 
 static const Term *carried_at(Exec *exec, const Carried *carried, const Term *k) {
@@ -219,7 +219,7 @@ static const Term *carried_at(Exec *exec, const Carried *carried, const Term *k)
             source = sym_const(sym, 0);
         const Term *later = opaque_term(exec, interval_join(start->range, carried->next->range), source);
         if (is_read_in(exec, carried->next, MAX_READ_DEPTH))
-            lose_term(exec, later);
+            lose_term(exec, later, true);
         return k->flags & TERM_IS_OPAQUE ? later : sym_ite(sym, sym_is(sym, k, 0), start, later);
     }
     const Term *moved = sym_mul(sym, k, carried->step);

@@ -38,7 +38,7 @@ static void install(Exec *exec, Contents *contents) {
     Node **link = &exec->state.memory[contents->object->is_lasting];
     for (int level = LEVELS - 1;; level--) {
         if (!*link || (*link)->epoch != exec->epoch) {
-            *link = *link ? arena_copy(exec->arena, *link, sizeof(Node)) : ARENA_NEW(exec->arena, Node);
+            *link = *link ? arena_copy(exec->states, *link, sizeof(Node)) : ARENA_NEW(exec->states, Node);
             (*link)->epoch = exec->epoch;
         }
         if (level == 0)
@@ -49,7 +49,7 @@ static void install(Exec *exec, Contents *contents) {
 }
 
 static Contents *contents_new(Exec *exec, Object *object, bool is_forgotten, int room) {
-    Contents *contents = arena_alloc(exec->arena, sizeof(Contents) + sizeof(Cell) * (size_t)room);
+    Contents *contents = arena_alloc(exec->states, sizeof(Contents) + sizeof(Cell) * (size_t)room);
     contents->object = object;
     contents->is_forgotten = is_forgotten;
     exec->steps += room / 4;
@@ -175,11 +175,16 @@ static const Value *read_initial(Exec *exec, Object *object, Cell wanted) {
         return value_zero(exec, wanted.type);
     wanted.value = is_pristine && object->fill == FILL_INPUT && wanted.offset >= 0
                        ? input_at(exec, object, &wanted)
-                   : is_pristine && object->fill == FILL_LOST ? value_lost(exec, wanted.type)
+                   : is_pristine && object->fill == FILL_LOST ? value_lost(exec, wanted.type, false)
                                                               : value_opaque(exec, wanted.type, NULL);
     if (!cell || cell->value->kind == VALUE_UNKNOWN)
         object->initial = with_cell(exec, object, object->initial, wanted);
     return wanted.value;
+}
+
+static const Value *value_forgotten(Exec *exec, const Object *object, const IrType *type) {
+    return exec->launch || object->is_from_device ? value_opaque(exec, type, thread_source(exec))
+                                                  : value_lost(exec, type, object->is_from_file);
 }
 
 // NULL where the bytes are unknown.
@@ -199,9 +204,8 @@ const Value *memory_read(Exec *exec, Object *object, int64_t offset, const IrTyp
     // Kept, so that the next read gives the same.
     const Cell *cell = overlapping(contents, &wanted);
     wanted.value =
-        !cell && !exec->launch && !object->is_from_device
-            ? value_lost(exec, type)
-            : value_opaque(exec, type, value_source(exec, cell ? cell->value : NULL, thread_source(exec)));
+        !cell ? value_forgotten(exec, object, type)
+              : value_opaque(exec, type, value_source(exec, cell ? cell->value : NULL, thread_source(exec)));
     if (wanted.value->kind != VALUE_UNKNOWN && (!cell || cell->value->kind == VALUE_UNKNOWN))
         install(exec, with_cell(exec, object, contents, wanted));
     return wanted.value;
@@ -256,10 +260,7 @@ static Contents *merge_contents(Exec *exec, const Term *is_a, const Contents *a,
         }
         if (cell.value->kind != VALUE_UNKNOWN) {
             const Value *other = read_in(exec, object, from_a ? b : a, cell);
-            other = other ? other
-                    : !exec->launch && !object->is_from_device
-                        ? value_lost(exec, cell.type)
-                        : value_opaque(exec, cell.type, thread_source(exec));
+            other = other ? other : value_forgotten(exec, object, cell.type);
             cell.value = value_merge(exec, is_a, from_a ? cell.value : other, from_a ? other : cell.value);
         }
         merged->cells[merged->count++] = cell;
@@ -273,7 +274,7 @@ static void *merge_nodes(Exec *exec, const Term *is_a, void *a, void *b, int lev
         return a ? a : b;
     if (level < 0)
         return merge_contents(exec, is_a, a, b);
-    Node *merged = ARENA_NEW(exec->arena, Node);
+    Node *merged = ARENA_NEW(exec->states, Node);
     merged->epoch = exec->epoch;
     exec->steps++;
     for (int i = 0; i < FAN; i++)

@@ -54,10 +54,13 @@ static const Value *scan(Call *call) {
 static const Value *read_bytes(Call *call) {
     const IrType *type = call_pointee(call, 0);
     const IrExpr *target = ir_without_casts(call->expr->args[0]);
-    if (type_is_integer(type) && target->kind == IR_EXPR_ADDRESS && target->a->kind != IR_EXPR_INDEX)
-        call_output(call, 0, value_lost(call->exec, type));
-    else
-        overwrite(call->exec, call->args[0], false);
+    if (type_is_integer(type) && target->kind == IR_EXPR_ADDRESS && target->a->kind != IR_EXPR_INDEX) {
+        call_output(call, 0, value_lost(call->exec, type, true));
+        return call_result(call);
+    }
+    if (call->args[0]->kind == VALUE_POINTER && call->args[0]->object)
+        call->args[0]->object->is_from_file = true;
+    overwrite(call->exec, call->args[0], false);
     return call_result(call);
 }
 

@@ -59,7 +59,9 @@ static const Value *leading_zeros(Call *call) {
 
 static const Value *bit_count(Call *call) {
     const Term *source = value_source(call->exec, call_value(call, 0), sym_const(call->exec->sym, 0));
-    return value_int(call->exec, opaque_term(call->exec, (Interval){0, call->variant}, source));
+    const Term *count = opaque_term(call->exec, (Interval){0, call->variant}, source);
+    g_hash_table_add(call->exec->judgements, (gpointer)count);
+    return value_int(call->exec, count);
 }
 
 static const Value *divide_up(Call *call) {

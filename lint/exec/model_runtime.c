@@ -173,8 +173,12 @@ static const Value *current_properties(Call *call) {
 static const Value *get_kernel_properties(Call *call) {
     const IrType *record = call_pointee(call, 0);
     store(call->exec, call->args[0], record, value_unknown(), NULL);
-    set_property(call->exec, call->args[0], record, "maxThreadsPerBlock", 0,
-                 setting(call->exec, LARGEST_BLOCK));
+    const Value *kernel = call_value(call, 1), *most = setting(call->exec, LARGEST_BLOCK);
+    if (kernel->kind != VALUE_FUNCTION)
+        return call_result(call);
+    if (kernel->function->max_threads)
+        most = arith_extremum(call->exec, true, most, value_const(call->exec, kernel->function->max_threads));
+    set_property(call->exec, call->args[0], record, "maxThreadsPerBlock", 0, most);
     return call_result(call);
 }
 

@@ -55,7 +55,7 @@ const Value *handle_answer(Exec *exec, const Value *handle, const char *question
                      : value_int(exec, opaque_term(exec, (Interval){0, INT64_MAX}, NULL));
         // A vector that was filled bit by bit holds the program's data.
         if (strcmp(question, ".size()") == 0)
-            lose_term(exec, answer->term);
+            lose_term(exec, answer->term, false);
         g_hash_table_insert(exec->answers, key, (gpointer)answer);
     }
     return answer;

@@ -149,8 +149,8 @@ const Value *value_count(Exec *exec, const char *name) {
     return new_input(exec, name, (Interval){0, INT64_MAX}, (InputInfo){0});
 }
 
-const Term *guessed_input(Exec *exec, const char *name, Interval range) {
-    return new_input(exec, name, range, (InputInfo){.is_guessed = true})->term;
+const Term *guessed_input(Exec *exec, const char *name, Interval range, bool is_read_in) {
+    return new_input(exec, name, range, (InputInfo){.is_parsed = is_read_in, .is_guessed = true})->term;
 }
 
 const Value *value_setting(Exec *exec, const char *name, Interval range, const Wide usual[USUAL_VALUES]) {

@@ -31,10 +31,11 @@ typedef struct {
     int64_t element_size;  // as its first pointer had it; 0 if unknown
     const IrVar *var;
     IrRange made_at;
-    bool is_lasting;     // it was there before the entry point began
-    bool is_pointee;     // `name` is that of a pointer to it
-    bool is_read_only;   // its initial contents hold for ever, on the device too
-    bool has_escaped;    // code that was not followed may use it
+    bool is_lasting;   // it was there before the entry point began
+    bool is_pointee;   // `name` is that of a pointer to it
+    bool is_read_only; // its initial contents hold for ever, on the device too
+    bool has_escaped;  // code that was not followed may use it
+    bool is_from_file;
     bool is_from_device; // a kernel or the runtime has written it
     bool is_view;        // it stands for one dimension of a tensor, and has no address
     unsigned writes;     // on any path, so far

@@ -180,6 +180,11 @@ static void lower(Search *search, guint number, Wide floor) {
         return;
     if (holds_at(search, number, bad))
         return;
+    // A size that must fill vectors, but no block, is just past a round one.
+    const Wide first_round = (Wide)1 << wide_bit_length(bad);
+    for (Wide lanes = 16; lanes > 1 && !var->a && floor == EVERYDAY; lanes /= 2)
+        if (first_round + lanes < good && holds_at(search, number, first_round + lanes))
+            return;
     // Bisection alone would lose a size that has to be a multiple.
     for (Wide round = (Wide)1 << wide_bit_length(bad); round < good && !var->a; round *= 2)
         if (holds_at(search, number, round))
