@@ -50,10 +50,10 @@ static bool is_excluded_elsewhere(const Subject *subject, const Access *access, 
             if (!refused || refused->op != SYM_LE || refused->a != count ||
                 !subject_is_threaded(subject, refused->b))
                 continue;
-            const Term *apart = sym_sub(sym, access->offset, other->offset);
-            const Term *ahead = sym_sub(sym, index, refused->b);
-            if (is_fixed_distance(subject, ahead) && is_fixed_distance(subject, apart) &&
-                sym_divides(sym, ahead, apart))
+            const Term *bytes = sym_sub(sym, access->offset, other->offset);
+            const Term *steps = sym_sub(sym, index, refused->b);
+            if (is_fixed_distance(subject, steps) && is_fixed_distance(subject, bytes) &&
+                sym_divides(sym, steps, bytes))
                 return true;
         }
     }

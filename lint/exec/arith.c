@@ -139,6 +139,16 @@ static bool is_last_ticket(const Exec *exec, const Term *drawn, const Term *want
            sym_same(exec->sym, count, sym_mul(exec->sym, plane, grid[2]->term));
 }
 
+static const Term *integer_comparison(Exec *exec, IrOp op, const Term *a, const Term *b, const IrExpr *expr) {
+    if ((op == IR_OP_EQ || op == IR_OP_NE) && (is_last_ticket(exec, a, b) || is_last_ticket(exec, b, a)))
+        return opaque_condition(exec, NULL);
+    const Term *condition = compare(exec->sym, op, a, b);
+    if (condition->flags & TERM_HAS_INDEX)
+        g_hash_table_insert(exec->trace->comparisons,
+                            (gpointer)(condition->op == SYM_NOT ? condition->a : condition), (gpointer)expr);
+    return condition;
+}
+
 static const Value *integer_binary(Exec *exec, IrOp op, const Value *a, const Value *b, const IrType *type,
                                    const IrExpr *expr) {
     static const SymOp operations[] = {
@@ -147,17 +157,8 @@ static const Value *integer_binary(Exec *exec, IrOp op, const Value *a, const Va
         [IR_OP_SHR] = SYM_FLOOR_DIV,  [IR_OP_BIT_OR] = SYM_BIT_OR, [IR_OP_BIT_AND] = SYM_BIT_AND,
         [IR_OP_BIT_XOR] = SYM_BIT_XOR};
     Sym *sym = exec->sym;
-    if ((op == IR_OP_EQ || op == IR_OP_NE) &&
-        (is_last_ticket(exec, a->term, b->term) || is_last_ticket(exec, b->term, a->term)))
-        return value_int(exec, opaque_condition(exec, NULL));
-    if (is_comparison(op)) {
-        const Term *condition = compare(sym, op, a->term, b->term);
-        if (condition->flags & TERM_HAS_INDEX)
-            g_hash_table_insert(exec->trace->comparisons,
-                                (gpointer)(condition->op == SYM_NOT ? condition->a : condition),
-                                (gpointer)expr);
-        return value_int(exec, condition);
-    }
+    if (is_comparison(op))
+        return value_int(exec, integer_comparison(exec, op, a->term, b->term, expr));
     if (op == IR_OP_SHL || op == IR_OP_SHR)
         b = value_int(exec, sym_pow2(sym, b->term));
     const Term *exact =

@@ -15,23 +15,23 @@ typedef struct {
 enum { GIVES_LOST = 1, GIVES_PARSED = 2, GIVES_OPAQUE = 4 };
 
 // What a choice may give, leaving out a number that it tests: that is a clamp or the like.
-static unsigned outcomes_of(const Guessing *guessing, const Term *term, const Term *condition, int *room) {
+static unsigned outcomes_of(const Guessing *guessing, const Term *outcome, const Term *test, int *room) {
     Exec *exec = guessing->exec;
-    term = term_unwrapped(term);
-    if (term->op == SYM_ITE)
+    outcome = term_unwrapped(outcome);
+    if (outcome->op == SYM_ITE)
         return --*room < 0 ? 0
-                           : outcomes_of(guessing, term->b, term->a, room) |
-                                 outcomes_of(guessing, term->c, term->a, room);
-    if (term->op != SYM_VAR || g_hash_table_contains(guessing->tied, term) ||
-        (condition && sym_mentions(exec->sym, condition, term)))
+                           : outcomes_of(guessing, outcome->b, outcome->a, room) |
+                                 outcomes_of(guessing, outcome->c, outcome->a, room);
+    if (outcome->op != SYM_VAR || g_hash_table_contains(guessing->tied, outcome) ||
+        (test && sym_mentions(exec->sym, test, outcome)))
         return 0;
-    const InputInfo *info = g_hash_table_lookup(exec->trace->inputs, term);
+    const InputInfo *info = g_hash_table_lookup(exec->trace->inputs, outcome);
     if (info)
         return info->is_parsed ? GIVES_PARSED : 0;
-    return g_hash_table_lookup(exec->lost, term) ? GIVES_LOST | GIVES_PARSED
-           : is_lost(exec, term)                 ? GIVES_LOST
-           : term_is_var(term, VAR_OPAQUE)       ? GIVES_OPAQUE
-                                                 : 0;
+    return g_hash_table_lookup(exec->lost, outcome) ? GIVES_LOST | GIVES_PARSED
+           : is_lost(exec, outcome)                 ? GIVES_LOST
+           : term_is_var(outcome, VAR_OPAQUE)       ? GIVES_OPAQUE
+                                                    : 0;
 }
 
 // A choice that may give a lost number is one itself, and so is a parsed number that a loader may fail to
