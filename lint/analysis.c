@@ -49,6 +49,7 @@ Report *analyse_job(Front *front, const LintJob *job, GError **error) {
                              job,
                              program,
                              trace,
+                             lints,
                              registers,
                              arena_table(arena, NULL, NULL),
                              arena_table(arena, NULL, NULL),

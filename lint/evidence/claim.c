@@ -185,6 +185,16 @@ static void add_witness(Claim *claim, Finding *finding) {
     finding->witness = witness_json(subject, &claim->evidence, &claim->replay);
 }
 
+// Older targets may never get to a launch, or have an empty kernel.
+static bool side_runs(const Lint *side, const Launch *launch) {
+    for (guint i = 0; i < side->trace->launches->len; i++) {
+        const Launch *same = side->trace->launches->pdata[i];
+        if (same->expr == launch->expr && (same->accesses->len || !launch->accesses->len))
+            return true;
+    }
+    return false;
+}
+
 // Where targets see different device code, each side was weighed on its own.
 static bool misses_a_side(const Claim *claim) {
     const IrProgram *program = claim->lint->program;
@@ -194,7 +204,7 @@ static bool misses_a_side(const Claim *claim) {
         bool holds = false;
         for (guint i = 0; i < targets->len; i++)
             holds |= is_among(claim->evidence.targets, &g_array_index(targets, Target, i));
-        if (!holds)
+        if (!holds && side_runs(&claim->lint->sides[side], claim->subject->launch))
             return true;
     }
     return false;

@@ -56,7 +56,8 @@ static bool takes_one_more(Subject *subject, const Verdict *verdict) {
     const Access *access = verdict->access;
     const Coordinate *coordinate = &coordinates_of(subject, access)[verdict->axis];
     const Term *blocks = launch->grid[verdict->axis]->term, *block = launch->block_index[verdict->axis];
-    if (verdict->cause != CAUSE_WRONG_GUARD || coordinate->lanes != 1 ||
+    if (verdict->cause != CAUSE_WRONG_GUARD || !coordinate->position ||
+        !sym_same(sym, access->offset, sym_times(sym, coordinate->position, access->width)) ||
         !subject_impossible(subject, access->path, subject->ordinary,
                             sym_lt(sym, coordinate->size, coordinate->position)))
         return false;

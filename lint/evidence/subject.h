@@ -13,6 +13,7 @@ typedef struct Lint {
     const LintJob *job;
     const IrProgram *program;
     const Trace *trace;
+    const struct Lint *sides;       // all of the file's, as many as the program has
     const RegisterTable *registers; // NULL unless they were measured
     GHashTable *instances;          // IrLaunchSite -> how many Subjects it has had
     GHashTable *failures;           // IrExpr -> how often that access could not be proved safe

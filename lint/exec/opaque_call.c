@@ -44,7 +44,7 @@ static void hand_over(const Call *call, int index, bool is_runtime) {
     else if (!is_runtime)
         let_escape(exec, value, may_write);
     else if (may_write && type->kind == IR_TYPE_POINTER)
-        overwrite(exec, value, true);
+        overwrite(exec, value, type->element && type->element->kind == IR_TYPE_VOID);
     if (value->kind == VALUE_FUNCTION && value->function->is_kernel &&
         !(call->function && call->function->is_system))
         set_kernel_attribute(call, value, ATTRIBUTE_SHARED, NULL);

@@ -70,6 +70,25 @@ static const Term *geometric_trips(Exec *exec, const Induction *induction, const
     return NULL;
 }
 
+// How often a variable is halved while it is even, as in a test for a power of two; or NULL.
+static const Term *trailing_zeros(Exec *exec, const Induction *induction, const Term *condition) {
+    Sym *sym = exec->sym;
+    const Term *rest = condition->op == SYM_EQ && term_equals(condition->b, 0) ? condition->a : NULL;
+    const bool is_parity = rest && (rest->op == SYM_REM || rest->op == SYM_BIT_AND) &&
+                           term_equals(rest->b, rest->op == SYM_REM ? 2 : 1);
+    for (guint i = 0; i < induction->carried->len && is_parity; i++) {
+        const Carried *carried = &g_array_index(induction->carried, Carried, i);
+        if (carried->kind != CARRY_HALVING || !term_equals(carried->step, 1) ||
+            term_unwrapped(rest->a) != carried->current)
+            continue;
+        const Term *start = carried->start->term;
+        const Term *lowest_bit = sym_binary(sym, SYM_BIT_AND, start, sym_times(sym, start, -1));
+        const Term *length = sym_make(sym, SYM_BIT_LENGTH, lowest_bit, NULL, NULL, 0);
+        return sym_binary(sym, SYM_MAX, sym_plus(sym, length, -1), sym_const(sym, 0));
+    }
+    return NULL;
+}
+
 // Whether a term never falls from one iteration to the next, until it wraps.
 static bool only_grows(Exec *exec, const Induction *induction, const Term *term) {
     if (induction_is_invariant(exec, induction, term))
@@ -111,6 +130,7 @@ static bool measure(Exec *exec, Induction *induction, const Term *condition) {
     if (induction_is_invariant(exec, induction, condition))
         return term_is_const(condition);
     const Term *trips = geometric_trips(exec, induction, condition);
+    trips = trips ? trips : trailing_zeros(exec, induction, condition);
     if (trips) {
         limit_last(sym, induction, sym_plus(sym, trips, -1));
         return true;

@@ -109,14 +109,23 @@ static void improve(Search *search, guint number) {
     search->cost = score(search, bit_of(number));
 }
 
-static bool climb(Search *search, bool inputs_first) {
+// Which variables move first. A thread that is to land on one element needs its longest strides, a loop's,
+// first.
+typedef enum { INDICES_FIRST, INPUTS_FIRST, ITERATIONS_FIRST } Order;
+
+static bool moves_first(const SymVar *var, Order order) {
+    return order == ITERATIONS_FIRST ? var->kind == VAR_INDEX && !var->name
+                                     : (var->kind == VAR_INPUT) == (order == INPUTS_FIRST);
+}
+
+static bool climb(Search *search, Order order) {
     search->cost = score(search, UINT64_MAX);
     const guint count = search->tape.vars->len;
     for (int round = 0; round < ROUNDS && search->cost > 0; round++) {
         const double before = search->cost;
         for (guint i = 0; i < 2 * count && search->cost > 0 && !is_spent(search); i++) {
             const Slot *var = tape_var(&search->tape, i % count);
-            const bool is_early = (var->term->var->kind == VAR_INPUT) == inputs_first;
+            const bool is_early = moves_first(var->term->var, order);
             if (is_early == (i < count) && var->range.lo < var->range.hi &&
                 (search->blamed & bit_of(i % count)))
                 improve(search, i % count);
@@ -234,7 +243,7 @@ static bool climb_from_exhaustion(Search *search, const GPtrArray *conditions) {
     for (guint i = 0; i < tape->vars->len; i++)
         if (tape_var(tape, i)->term->var->kind == VAR_INDEX)
             tape_var(tape, i)->setting = (Setting){box_range(box, tape_var(tape, i)->term).lo, false};
-    return climb(search, false);
+    return climb(search, INDICES_FIRST);
 }
 
 static Wide odd_period(const Tape *tape) {
@@ -272,7 +281,7 @@ static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is
     for (int start = 0; start < starts && !found && !is_spent(&search) && undecided < QUICK_STARTS - 1;
          start++) {
         set_start(&search, start);
-        found = climb(&search, start % 2 == 1 && start != 1);
+        found = climb(&search, start == 1 ? ITERATIONS_FIRST : start % 2 ? INPUTS_FIRST : INDICES_FIRST);
         undecided += undecided == start && search.cost >= UNDECIDED_DISTANCE;
     }
     if (!found && starts == STARTS && undecided < QUICK_STARTS - 1)
