@@ -49,6 +49,14 @@ static bool is_spare_element(Subject *subject, const Verdict *verdict) {
                               sym_lt(sym, coordinate->size, coordinate->position));
 }
 
+// A guard that ends a few elements past the size is written for a halo.
+static bool guards_a_halo(Subject *subject, const Verdict *verdict) {
+    const Term *size = coordinates_of(subject, verdict->access)[verdict->axis].size, *bound;
+    guard_of(subject, verdict->access, verdict->axis, &bound);
+    const Term *excess = bound && size ? sym_expand(subject->sym, sym_sub(subject->sym, bound, size)) : NULL;
+    return excess && term_is_const(excess) && excess->value > 1 && !term_is_const(size);
+}
+
 // The last block takes element n even where n fills whole blocks, as with the offsets of a sparse matrix.
 static bool takes_one_more(Subject *subject, const Verdict *verdict) {
     Sym *sym = subject->sym;
@@ -190,8 +198,8 @@ void check_implied(Subject *subject, Verdict *verdict) {
     blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
     if (!includes_size(subject, &implied))
         grade_relation(subject, &implied);
-    implied.evidence.is_edge |= is_spare_element(subject, &implied) || takes_one_more(subject, &implied) ||
-                                is_per_thread(subject, &implied);
+    implied.evidence.is_edge |= is_spare_element(subject, &implied) || guards_a_halo(subject, &implied) ||
+                                takes_one_more(subject, &implied) || is_per_thread(subject, &implied);
     if (verdict->outcome != ACCESS_FAULTY || !implied.evidence.is_edge)
         *verdict = implied;
 }

@@ -75,19 +75,21 @@ static bool turns_on(const Subject *subject, const Question *question, Fault fau
 
 // The program may give a lost number one value only, so the fault must not turn on which.
 static bool holds_at_any_guess(Subject *subject, const Question *question, Fault fault, const Box *box) {
-    static const Wide guesses[] = {1024, 16, 768};
-    Sym *sym = subject->sym;
-    for (size_t i = 0; i < G_N_ELEMENTS(guesses) && !question->trusts_guesses; i++) {
+    // The last is for a guess on its own: a product of several such is not ordinary.
+    static const Wide values[] = {1024, 16, 768, 1 << 19};
+    g_autoptr(GPtrArray) guesses = g_ptr_array_new();
+    for (guint i = 0; i < subject->guesses->len && !question->trusts_guesses; i++)
+        if (turns_on(subject, question, fault, subject->guesses->pdata[i]))
+            g_ptr_array_add(guesses, subject->guesses->pdata[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(values) - (guesses->len > 1) && guesses->len; i++) {
         const Box *pinned = box, *found;
-        for (guint j = 0; j < subject->guesses->len; j++) {
-            const Term *guess = subject->guesses->pdata[j];
-            const Interval range = box_range(box, guess);
-            if (turns_on(subject, question, fault, guess))
-                pinned = box_with(sym, pinned, guess, interval_point(CLAMP(guesses[i], range.lo, range.hi)));
+        for (guint j = 0; j < guesses->len; j++) {
+            const Interval range = box_range(box, guesses->pdata[j]);
+            pinned = box_with(subject->sym, pinned, guesses->pdata[j],
+                              interval_point(CLAMP(values[i], range.lo, range.hi)));
         }
-        if (pinned == box)
-            return true;
-        if (!subject_find(subject, path_of(subject, question), pinned, fault_goal(sym, fault), 0, &found))
+        if (!subject_find(subject, path_of(subject, question), pinned, fault_goal(subject->sym, fault), 0,
+                          &found))
             return false;
     }
     return true;
