@@ -49,9 +49,7 @@ static const Box *with_usual_knobs(const Subject *subject, const Box *box, const
 
 // No negative number was taken as unsigned on the way: wrapping back from that is no overflow.
 static const Term *without_borrowing(Sym *sym, const Term *term) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    term_collect(term, seen, parts);
+    g_autoptr(GPtrArray) parts = term_parts(term);
     const Term *all = sym_const(sym, 1);
     for (guint i = 0; i < parts->len; i++) {
         const Term *part = parts->pdata[i];

@@ -103,11 +103,9 @@ static bool read_within_atoms(const Reading *reading, const Poly *offset, int ne
 // Whether `term` has gridDim - blockIdx in it, rather than a size from which the block's share is taken.
 static bool counts_down(const Subject *subject, const Term *term, int axis) {
     const Launch *launch = subject->launch;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    term_collect(term, seen, parts);
+    g_autoptr(GPtrArray) parts = term_parts(term);
     const Term *blocks = launch->grid[axis]->term;
-    return !term_is_const(blocks) && g_hash_table_contains(seen, term_unwrapped(blocks));
+    return !term_is_const(blocks) && is_among(parts, term_unwrapped(blocks));
 }
 
 static bool read_coordinate(const Reading *reading, const Term *term, int nesting, Coordinate *coordinate) {

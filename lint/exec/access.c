@@ -175,9 +175,7 @@ static void name_after(const Exec *exec, const Value *value, const Object *holde
 }
 
 static bool has_quotient(const Term *term) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    term_collect(term, seen, parts);
+    g_autoptr(GPtrArray) parts = term_parts(term);
     for (guint i = 0; i < parts->len; i++)
         if (((const Term *)parts->pdata[i])->op == SYM_DIV || ((const Term *)parts->pdata[i])->op == SYM_REM)
             return true;

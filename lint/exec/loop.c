@@ -74,9 +74,7 @@ static const Term *new_iteration(Exec *exec, const Induction *induction) {
 }
 
 static const Term *has_not_wrapped(Sym *sym, const Term *term) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    term_collect(term, seen, parts);
+    g_autoptr(GPtrArray) parts = term_parts(term);
     const Term *all = sym_const(sym, 1);
     for (guint i = 0; i < parts->len; i++) {
         const Term *part = parts->pdata[i];

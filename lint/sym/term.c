@@ -239,6 +239,13 @@ void term_collect(const Term *term, GHashTable *seen, GPtrArray *terms) {
     g_ptr_array_add(terms, (gpointer)term);
 }
 
+GPtrArray *term_parts(const Term *term) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *parts = g_ptr_array_new();
+    term_collect(term, seen, parts);
+    return parts;
+}
+
 static int by_id(gconstpointer a, gconstpointer b) {
     return (*(const Term *const *)a)->id - (*(const Term *const *)b)->id;
 }

@@ -141,6 +141,8 @@ const GPtrArray *sym_vars(Sym *sym, const Term *term);
 bool sym_mentions(Sym *sym, const Term *term, const Term *var);
 // Appends to `terms` every subterm that `seen` lacks, operands first.
 void term_collect(const Term *term, GHashTable *seen, GPtrArray *terms);
+// Each subterm once, likewise.
+GPtrArray *term_parts(const Term *term);
 // `replacements` maps terms to terms, and gains what is rebuilt on the way.
 const Term *sym_substitute(Sym *sym, const Term *term, GHashTable *replacements);
 const Term *sym_replace(Sym *sym, const Term *term, const Term *old, const Term *replacement);

@@ -13,6 +13,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from linting import Json, lint, load_versioned, parse_arguments, share
@@ -49,7 +50,7 @@ def outcomes_in(folder: Path, copy: Path, args: argparse.Namespace) -> Iterator[
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, target)
     originals: dict[str, Json] = {}
-    for mutant in mutants_in(copy)[args.skip :][: args.sample]:
+    for mutant in mutants_in(copy)[args.skip :]:
         file = mutant.launches[0].source.name
         if file not in originals:
             originals[file] = lint(args.cudalint, copy, [file], args.options)
@@ -113,7 +114,7 @@ def main() -> None:
             describe(folder, args, labels)
             continue
         with tempfile.TemporaryDirectory() as copy:
-            outcomes += outcomes_in(folder, Path(copy), args)
+            outcomes += islice(outcomes_in(folder, Path(copy), args), args.sample)
     if not args.describe:
         print_results(outcomes, labels)
 

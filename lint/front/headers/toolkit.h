@@ -34,5 +34,7 @@ extern const __attribute__((device)) int warpSize;
 // With plain variables, cuRAND's redeclarations of them need no mending.
 #define CURAND_MTGP32_KERNEL_H
 #include <__clang_cuda_runtime_wrapper.h>
+// The wrapper of libclang 19 leaves these out.
+#include <surface_indirect_functions.h>
 #undef CURAND_MTGP32_KERNEL_H
 #undef luidDeviceNodeMask
