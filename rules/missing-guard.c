@@ -46,8 +46,10 @@ void check_missing_guard(Subject *subject) {
                                      array_name(subject, access)));
     const Term *size = verdict->axis >= 0 ? coordinates_of(subject, access)[verdict->axis].size : NULL;
     const IrVar *parameter = size ? size_parameter(subject, size) : NULL;
-    claim->advice = say(subject, "%s%s where %s >= %s", parameter ? "" : "pass the size to the kernel, and ",
-                        subject->launch->cooperates ? "skip the access" : "return early",
-                        coordinate_text(subject, verdict), size ? size_text(subject, size) : "that size");
-    insert_guard(subject, claim, coordinate_variable(subject, verdict), parameter);
+    claim->advice =
+        say(subject, "%s%s where %s >= %s", parameter ? "" : "pass the size to the kernel, and ",
+            subject->launch->cooperates || verdict->axis >= AXES ? "skip the access" : "return early",
+            coordinate_text(subject, verdict), size ? size_text(subject, size) : "that size");
+    if (verdict->axis < AXES)
+        insert_guard(subject, claim, coordinate_variable(subject, verdict), parameter);
 }

@@ -144,7 +144,8 @@ static void absorb(Claim *kept, const Claim *other) {
 }
 
 static char *place_key(const Claim *claim, IrRange range) {
-    return g_strdup_printf("%s %u %u %s", claim->rule, claim->guard.offset, range.offset, range.file->path);
+    return g_strdup_printf("%s %u %u %s\n%s", claim->rule, claim->guard.offset, range.offset,
+                           range.file->path, claim->guard.file ? claim->guard.file->path : "");
 }
 
 // Claims are one where the first stands at, or relates an access at, the place of the second.

@@ -3,6 +3,7 @@
 // terms that keep it inside the block's share.
 #include "lint/evidence/coordinate.h"
 
+#include "lint/evidence/sibling.h"
 #include "lint/sym/normal.h"
 
 enum { NESTING = 4 };
@@ -12,11 +13,12 @@ typedef struct {
     const Access *access;
     Normal *normal;
     int axis;
+    Cut cut;
 } Reading;
 
 static int atom_of(Normal *normal, const Term *var) {
-    const Poly *poly = var->op == SYM_VAR ? normal_poly(normal, var) : NULL;
-    return poly ? monomial_top(poly->terms[0].monomial) : 0;
+    const Poly *poly = normal_poly(normal, var);
+    return poly && poly->count == 1 ? monomial_top(poly->terms[0].monomial) : 0;
 }
 
 static bool is_uniform(const Subject *subject, const Normal *normal, const Poly *poly) {
@@ -45,12 +47,12 @@ static const Term *part_in_block(const Reading *reading, const Poly *offset, con
     Arena *arena = normal->facts.arena;
     const Poly *scaled = poly_mul(arena, offset, normal_poly(normal, share));
     const Term *part = sym_const(subject->sym, 0);
-    const int own = atom_of(normal, subject->launch->thread_index[reading->axis]);
+    const int own = reading->axis < AXES ? atom_of(normal, subject->launch->thread_index[reading->axis]) : 0;
     const int first = ATOM_LIMIT / 2, end = normal->index_atoms;
     for (int i = first - 1; i < end; i++) {
         const int atom = i < first ? own : i;
         if (!atom || (atom == own && i >= first) || !subject_is_threaded(subject, normal->atoms[atom]) ||
-            mentions_block(subject, normal->atoms[atom]))
+            mentions_block(subject, normal->atoms[atom]) || normal->atoms[atom] == reading->cut.piece)
             continue;
         const Poly *ratio = poly_divide(arena, poly_cofactor(arena, scaled, monomial_of(atom)), per_block);
         if (!is_uniform(subject, normal, ratio) || !ratio->count)
@@ -76,15 +78,15 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
 static bool read_within_atoms(const Reading *reading, const Poly *offset, int nesting,
                               Coordinate *coordinate) {
     Sym *sym = reading->subject->sym;
-    const Term *block = reading->subject->launch->block_index[reading->axis];
-    const Rounding *rounding = rounding_innermost(reading->subject->grid[reading->axis]);
+    const Term *block = reading->cut.piece;
+    const Rounding *rounding = rounding_innermost(reading->cut.rounding);
     for (int i = 0; i < offset->count && nesting < NESTING; i++) {
         const Term *atom = offset->terms[i].monomial
                                ? reading->normal->atoms[monomial_top(offset->terms[i].monomial)]
                                : NULL;
         const bool divides = atom && (atom->op == SYM_DIV || atom->op == SYM_FLOOR_DIV ||
                                       atom->op == SYM_REM || atom->op == SYM_BIT_AND);
-        if (!divides || !sym_mentions(sym, atom->a, block))
+        if (!divides || !term_contains(sym, atom->a, block))
             continue;
         // A group of threads, such as a warp, may stand for one element.
         const Term *stride = stride_of(reading->subject, atom->a, block);
@@ -112,8 +114,8 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
     const Subject *subject = reading->subject;
     Sym *sym = subject->sym;
     Normal *normal = reading->normal;
-    const Term *block = subject->launch->block_index[reading->axis];
-    const Rounding *rounding = rounding_innermost(subject->grid[reading->axis]);
+    const Term *block = reading->cut.piece;
+    const Rounding *rounding = rounding_innermost(reading->cut.rounding);
     const Poly *offset = normal_poly(normal, term);
     const Poly *per_block = poly_cofactor(normal->facts.arena, offset, monomial_of(atom_of(normal, block)));
     if (!per_block || !per_block->count)
@@ -122,9 +124,9 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
         return false;
     // The blocks may be taken from the last to the first.
     if (per_block->terms[0].coefficient < 0) {
-        const Term *blocks = subject->launch->grid[reading->axis]->term;
-        if (!counts_down(subject, term, reading->axis))
+        if (reading->axis >= AXES || !counts_down(subject, term, reading->axis))
             return false;
+        const Term *blocks = subject->launch->grid[reading->axis]->term;
         per_block = poly_combine(normal->facts.arena, -1, per_block, 0, per_block);
         block = sym_sub(sym, sym_plus(sym, blocks, -1), block);
     }
@@ -146,18 +148,6 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
             term_equals(sym_lt(sym, bytes_per_block, sym_times(sym, rounding->divisor, access->width)), 1),
         .has_threads = !term_is_const(part)};
     return true;
-}
-
-// The index of a guard `index < bound`.
-static const Term *guarded_index(const Term *guard) {
-    return guard->op == SYM_NOT ? guard->a->b : guard->a;
-}
-
-static bool mentions_thread(const Subject *subject, const Term *term) {
-    for (int axis = 0; axis < AXES; axis++)
-        if (sym_mentions(subject->sym, term, subject->launch->thread_index[axis]))
-            return true;
-    return false;
 }
 
 // Whether a guard is the condition of a loop that steps by the whole grid.
@@ -233,30 +223,6 @@ static void read_padded_block(Subject *subject, const Access *access, int axis, 
         *coordinate = (Coordinate){.position = thread, .size = size, .lanes = 1, .has_threads = true};
 }
 
-// With a grid that was not rounded from anything, a guard on the same element elsewhere shows the size.
-static void borrow_guard(const Subject *subject, const Access *access, Coordinate *coordinate) {
-    Sym *sym = subject->sym;
-    const Launch *launch = subject->launch;
-    if (subject->grid[0]->quotient ||
-        sym_mentions(sym, path_since(sym, access->path, launch->kernel_path), launch->block_index[0]))
-        return;
-    for (guint i = 0; i < launch->accesses->len; i++) {
-        const Access *sibling = launch->accesses->pdata[i];
-        const Term *bound = NULL;
-        const Term *guard = sibling->object == access->object && sibling->offset == access->offset
-                                ? guard_of(subject, sibling, 0, &bound)
-                                : NULL;
-        const Term *before_last_block =
-            sym_mul(sym, sym_plus(sym, launch->grid[0]->term, -1), launch->block[0]->term);
-        bool is_argument = false;
-        for (int j = 0; bound && j < launch->arg_count; j++)
-            is_argument |= launch->args[j]->kind == VALUE_INT && sym_same(sym, launch->args[j]->term, bound);
-        if (is_argument && !term_equals(sym_le(sym, bound, before_last_block), 1))
-            *coordinate = (Coordinate){
-                .position = guarded_index(guard), .size = bound, .lanes = 1, .has_threads = true};
-    }
-}
-
 // A block that is cut down to a small size is the grid's only one, so it may as well be a full one.
 static const Term *with_full_block(const Subject *subject, const Term *offset, int axis) {
     const Term *least = term_unwrapped(subject->launch->block[axis]->term);
@@ -270,17 +236,22 @@ const Coordinate *coordinates_of(Subject *subject, const Access *access) {
     Coordinate *coordinates = g_hash_table_lookup(subject->coordinates, access);
     if (coordinates)
         return coordinates;
-    coordinates = ARENA_ARRAY(subject->lint->arena, Coordinate, AXES);
+    coordinates = ARENA_ARRAY(subject->lint->arena, Coordinate, CUTS);
     g_hash_table_insert(subject->coordinates, (gpointer)access, coordinates);
     g_autoptr(Arena) scratch = arena_new();
-    Reading reading = {subject, access, normal_new(subject->sym, scratch, NULL, true), 0};
-    for (; reading.axis < AXES; reading.axis++)
-        if (sym_mentions(subject->sym, access->offset, subject->launch->block_index[reading.axis]) &&
-            !read_from_guard(subject, access, reading.axis, &coordinates[reading.axis]))
-            read_coordinate(&reading, with_full_block(subject, access->offset, reading.axis), 0,
-                            &coordinates[reading.axis]);
-    if (coordinates[0].position && !coordinates[0].has_threads)
-        borrow_guard(subject, access, &coordinates[0]);
+    Normal *normal = normal_new(subject->sym, scratch, NULL, true);
+    for (int axis = 0; axis < CUTS; axis++) {
+        const Reading reading = {subject, access, normal, axis, cut_of(subject, access, axis)};
+        Coordinate *coordinate = &coordinates[axis];
+        if (axis >= AXES && reading.cut.piece)
+            read_coordinate(&reading, access->offset, 0, coordinate);
+        if (axis >= AXES || !sym_mentions(subject->sym, access->offset, reading.cut.piece))
+            continue;
+        if (!read_from_guard(subject, access, axis, coordinate))
+            read_coordinate(&reading, with_full_block(subject, access->offset, axis), 0, coordinate);
+        if (coordinate->position && !coordinate->has_threads)
+            borrow_guard(subject, access, axis, coordinate);
+    }
     if (!coordinates[0].has_threads)
         read_padded_block(subject, access, 0, &coordinates[0]);
     return coordinates;
@@ -295,7 +266,7 @@ const Term *coordinate_is_surplus(Sym *sym, const Coordinate *coordinate) {
 const Term *access_is_surplus(Subject *subject, const Access *access) {
     const Coordinate *coordinates = coordinates_of(subject, access);
     const Term *any = sym_const(subject->sym, 0);
-    for (int axis = 0; axis < AXES; axis++)
+    for (int axis = 0; axis < CUTS; axis++)
         any = sym_or(subject->sym, any, coordinate_is_surplus(subject->sym, &coordinates[axis]));
     return any;
 }
@@ -306,52 +277,4 @@ const Term *stride_of(const Subject *subject, const Term *term, const Term *vari
     const int atom = atom_of(normal, variable);
     const Poly *stride = atom ? poly_cofactor(scratch, normal_poly(normal, term), monomial_of(atom)) : NULL;
     return is_uniform(subject, normal, stride) ? normal_term(normal, stride) : NULL;
-}
-
-static bool limits_block(const Subject *subject, const Term *condition, const Term *block,
-                         const Term **bound) {
-    Sym *sym = subject->sym;
-    const bool is_strict = condition->op == SYM_NOT;
-    const Term *comparison = is_strict ? condition->a : condition;
-    if (comparison->op == SYM_OR || comparison->op == SYM_AND || comparison->op == SYM_EQ)
-        return sym_mentions(sym, comparison, block);
-    if (comparison->op != SYM_LE)
-        return false;
-    const Term *less = is_strict ? comparison->b : comparison->a,
-               *more = is_strict ? comparison->a : comparison->b;
-    if (!sym_mentions(sym, less, block))
-        return sym_mentions(sym, more, block) && !term_is_const(less);
-    if (!subject_is_threaded(subject, more))
-        *bound = sym_plus(sym, more, !is_strict);
-    return true;
-}
-
-const Term *guard_of(const Subject *subject, const Access *access, int axis, const Term **bound) {
-    const Launch *launch = subject->launch;
-    const Term *guard = NULL;
-    *bound = NULL;
-    for (const Path *step = access->path; step && step != launch->kernel_path && !*bound; step = step->before)
-        if (limits_block(subject, step->condition, launch->block_index[axis], bound))
-            guard = step->condition;
-    return guard;
-}
-
-IrRange guard_range(const Subject *subject, const Access *access, int axis) {
-    const Term *bound;
-    const Term *guard = guard_of(subject, access, axis, &bound);
-    const IrExpr *written = guard ? g_hash_table_lookup(subject->lint->trace->comparisons,
-                                                        guard->op == SYM_NOT ? guard->a : guard)
-                                  : NULL;
-    return written ? written->range : (IrRange){0};
-}
-
-bool is_left_unguarded(const Subject *subject, const Access *access, int axis) {
-    const GPtrArray *accesses = subject->launch->accesses;
-    const Term *bound;
-    if (guard_of(subject, access, axis, &bound))
-        return false;
-    for (guint i = 0; i < accesses->len; i++)
-        if (guard_of(subject, accesses->pdata[i], axis, &bound))
-            return true;
-    return false;
 }

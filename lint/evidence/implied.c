@@ -44,7 +44,7 @@ static Wide straddled_extent(Subject *subject, const Verdict *verdict) {
 static bool is_spare_element(Subject *subject, const Verdict *verdict) {
     Sym *sym = subject->sym;
     const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
-    return subject->grid[verdict->axis]->has_spare && coordinate->lanes == 1 &&
+    return rounding_at_fault(subject, verdict)->has_spare && coordinate->lanes == 1 &&
            subject_impossible(subject, verdict->access->path, subject->ordinary,
                               sym_lt(sym, coordinate->size, coordinate->position));
 }
@@ -63,12 +63,12 @@ static bool takes_one_more(Subject *subject, const Verdict *verdict) {
     const Launch *launch = subject->launch;
     const Access *access = verdict->access;
     const Coordinate *coordinate = &coordinates_of(subject, access)[verdict->axis];
-    const Term *blocks = launch->grid[verdict->axis]->term, *block = launch->block_index[verdict->axis];
-    if (verdict->cause != CAUSE_WRONG_GUARD || !coordinate->position ||
+    if (verdict->axis >= AXES || verdict->cause != CAUSE_WRONG_GUARD || !coordinate->position ||
         !sym_same(sym, access->offset, sym_times(sym, coordinate->position, access->width)) ||
         !subject_impossible(subject, access->path, subject->ordinary,
                             sym_lt(sym, coordinate->size, coordinate->position)))
         return false;
+    const Term *blocks = launch->grid[verdict->axis]->term, *block = launch->block_index[verdict->axis];
     const Term *is_full =
         sym_eq(sym, coordinate->size,
                sym_mul(sym, blocks, rounding_innermost(subject->grid[verdict->axis])->divisor));
@@ -91,9 +91,10 @@ static bool is_per_thread(Subject *subject, const Verdict *verdict) {
     const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
     // Threads that stride over the data do not each take one stretch of it.
     if (coordinate->is_sparse && coordinate->lanes == 1 && has_iteration(subject, verdict->access->offset) &&
-        !subject->grid[verdict->axis]->inner)
+        !rounding_at_fault(subject, verdict)->inner)
         return true;
-    return ((coordinate->is_sparse && coordinate->lanes == 1) || subject->grid[verdict->axis]->is_clamped) &&
+    return ((coordinate->is_sparse && coordinate->lanes == 1) ||
+            rounding_at_fault(subject, verdict)->is_clamped) &&
            is_left_unguarded(subject, verdict->access, verdict->axis);
 }
 
@@ -129,14 +130,15 @@ static bool may_be_ragged(const Subject *subject, const Term *size) {
 // Code that rounds a size up, or guards against it, does not count on whole blocks.
 static bool expects_any_size(Subject *subject, const Access *access) {
     const Coordinate *coordinates = coordinates_of(subject, access);
-    for (int axis = 0; axis < AXES && subject->guesses->len; axis++) {
+    for (int axis = 0; axis < CUTS && subject->guesses->len; axis++) {
         const Term *bound;
         if (!coordinates[axis].has_threads)
             continue;
         const Term *guard = guard_of(subject, access, axis, &bound);
         const Term *excess =
             bound ? sym_expand(subject->sym, sym_sub(subject->sym, bound, coordinates[axis].size)) : NULL;
-        const bool is_rounded_up = subject->grid[axis]->quotient && subject->grid[axis]->rounds_up;
+        const Rounding *rounding = cut_of(subject, access, axis).rounding;
+        const bool is_rounded_up = rounding->quotient && rounding->rounds_up;
         // A guard against some other guess is tied to this one in a way that was lost.
         if (excess ? !term_is_const(excess) && guard->op != SYM_LE
                    : !is_rounded_up || !may_be_ragged(subject, coordinates[axis].size))
@@ -183,20 +185,22 @@ void check_implied(Subject *subject, Verdict *verdict) {
     const Access *access = verdict->access;
     const Term *surplus = access_is_surplus(subject, access);
     const Coordinate *coordinates = coordinates_of(subject, access);
-    if (!coordinates[0].has_threads && !coordinates[1].has_threads && !coordinates[2].has_threads)
+    const Term *sizes = NULL;
+    for (int axis = 0; axis < CUTS; axis++)
+        if (coordinates[axis].has_threads)
+            sizes = sizes ? sym_add(sym, sizes, coordinates[axis].size) : coordinates[axis].size;
+    if (!sizes)
         return;
     Verdict implied = {.access = access, .is_implied = true};
     const bool is_safe = subject_impossible(subject, access->path, subject->ordinary, surplus);
     if (verdict->outcome == ACCESS_UNBOUNDED)
         verdict->outcome = is_safe ? ACCESS_SAFE : ACCESS_UNDECIDED;
-    const Term *sizes = sym_const(sym, 0);
-    for (int axis = 0; axis < AXES; axis++)
-        sizes = coordinates[axis].has_threads ? sym_add(sym, sizes, coordinates[axis].size) : sizes;
+
     if (is_safe || !find_implied(subject, &implied, sym_and(sym, surplus, sym_above(sym, sizes, 0)), sizes,
                                  expects_any_size(subject, access)))
         return;
     blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
-    if (!includes_size(subject, &implied))
+    if (!includes_size(subject, &implied) && !coordinates[implied.axis].is_borrowed)
         grade_relation(subject, &implied);
     implied.evidence.is_edge |= is_spare_element(subject, &implied) || guards_a_halo(subject, &implied) ||
                                 takes_one_more(subject, &implied) || is_per_thread(subject, &implied);

@@ -52,6 +52,17 @@ static void mix_path(Print *print, const Path *path) {
     }
 }
 
+static void mix_rounding(Print *print, const Rounding *rounding) {
+    for (; rounding; rounding = rounding->inner) {
+        mix_term(print, rounding->size);
+        mix_term(print, rounding->divisor);
+        const bool traits[] = {rounding->quotient, rounding->rounds_up, rounding->has_spare,
+                               rounding->is_clamped};
+        for (size_t i = 0; i < G_N_ELEMENTS(traits); i++)
+            mix(print, traits[i]);
+    }
+}
+
 static void mix_access(Print *print, const Access *access) {
     if (is_new(print, access->object)) {
         mix(print, access->object->space);
@@ -73,7 +84,7 @@ guint64 fingerprint_of(const Subject *subject) {
     for (int axis = 0; axis < AXES; axis++) {
         mix_term(&print, launch->grid[axis]->term);
         mix_term(&print, launch->block[axis]->term);
-        mix_term(&print, rounding_innermost(subject->grid[axis])->size);
+        mix_rounding(&print, subject->grid[axis]);
     }
     mix_path(&print, launch->kernel_path ? launch->kernel_path : launch->path);
     for (guint i = 0; i < launch->accesses->len; i++)

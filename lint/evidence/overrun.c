@@ -62,15 +62,6 @@ const char *element_text(const Subject *subject, const Access *access, Wide offs
     return say(subject, "%s[%s]", name, index);
 }
 
-const IrVar *size_parameter(const Subject *subject, const Term *size) {
-    const Launch *launch = subject->launch;
-    for (int i = 0; i < launch->arg_count; i++)
-        if (launch->args[i]->kind == VALUE_INT && *launch->kernel->params[i]->name &&
-            sym_same(subject->sym, launch->args[i]->term, size))
-            return launch->kernel->params[i];
-    return NULL;
-}
-
 const char *size_text(const Subject *subject, const Term *size) {
     const IrVar *parameter = size_parameter(subject, size);
     const char *text = parameter ? parameter->name : sym_text(subject->sym, size);
@@ -91,18 +82,25 @@ const IrVar *coordinate_variable(Subject *subject, const Verdict *verdict) {
 
 const char *coordinate_text(Subject *subject, const Verdict *verdict) {
     const IrVar *variable = coordinate_variable(subject, verdict);
-    return variable            ? variable->name
-           : verdict->axis < 0 ? "the index"
-                               : say(subject, "the %c coordinate", axis_letter(verdict->axis));
+    return variable ? variable->name
+           : verdict->axis < 0 || verdict->axis >= AXES
+               ? "the index"
+               : say(subject, "the %c coordinate", axis_letter(verdict->axis));
 }
 
 static void relate_rounding(Subject *subject, Claim *claim, const Verdict *verdict) {
-    const Rounding *rounding = verdict->axis >= 0 ? rounding_innermost(subject->grid[verdict->axis]) : NULL;
+    const Rounding *rounding =
+        verdict->axis >= 0 ? rounding_innermost(rounding_at_fault(subject, verdict)) : NULL;
     const char *size = rounding ? sym_text(subject->sym, rounding->size) : NULL;
-    if (size && rounding->quotient)
+    if (!size || !rounding->quotient)
+        return;
+    const char *share = text_at_witness(subject, verdict->evidence.witness, rounding->divisor);
+    if (verdict->axis < AXES)
         claim_relate(claim, subject->launch->range,
-                     say(subject, "this launch rounds %s up to whole blocks of %s", size,
-                         text_at_witness(subject, verdict->evidence.witness, rounding->divisor)));
+                     say(subject, "this launch rounds %s up to whole blocks of %s", size, share));
+    else if (rounding->division)
+        claim_relate(claim, rounding->division->range,
+                     say(subject, "this rounds %s up to whole tiles of %s", size, share));
 }
 
 Claim *claim_overrun(Subject *subject, const char *rule, const Verdict *verdict, const char *message) {

@@ -19,8 +19,7 @@ const char *array_name(const Subject *subject, const Access *access);
 const char *element_text(const Subject *subject, const Access *access, Wide offset);
 // The size that an axis covers, as the kernel's parameter if it has one.
 const char *size_text(const Subject *subject, const Term *size);
-// The kernel's parameter that is given `size`, or NULL.
-const IrVar *size_parameter(const Subject *subject, const Term *size);
+
 // The variable that is the access's whole subscript and its coordinate on the axis, or NULL.
 const IrVar *coordinate_variable(Subject *subject, const Verdict *verdict);
 // "i", or else "the x coordinate"

@@ -1,6 +1,8 @@
 // Sorts a launch's inputs into sizes and knobs, and gives them their ordinary and strict ranges.
 #include "lint/evidence/subject.h"
 
+#include "lint/sym/normal.h"
+
 #include <string.h>
 
 // Solver steps for one launch, and for one file.
@@ -227,7 +229,8 @@ Subject *subject_new(Lint *lint, const Launch *launch) {
                          .assumed = sym_const(lint->sym, 1),
                          .whole_vectors = sym_const(lint->sym, 1),
                          .last_step = MIN(*sym_steps(lint->sym) + LAUNCH_STEPS, FILE_STEPS),
-                         .coordinates = arena_table(arena, NULL, NULL)};
+                         .coordinates = arena_table(arena, NULL, NULL),
+                         .tilings = arena_table(arena, NULL, NULL)};
     for (int axis = 0; axis < AXES; axis++) {
         subject->grid[axis] = rounding_of(lint->sym, launch, launch->grid[axis]);
         subject->block[axis] = rounding_of(lint->sym, launch, launch->block[axis]);
@@ -387,4 +390,13 @@ bool has_inputs_of(const Subject *subject, const Term *term, const Term *other) 
         if (!sym_mentions(subject->sym, term, inputs->pdata[i]))
             return false;
     return inputs->len > 0;
+}
+
+const IrVar *size_parameter(const Subject *subject, const Term *size) {
+    const Launch *launch = subject->launch;
+    for (int i = 0; i < launch->arg_count; i++)
+        if (launch->args[i]->kind == VALUE_INT && *launch->kernel->params[i]->name &&
+            sym_same(subject->sym, launch->args[i]->term, size))
+            return launch->kernel->params[i];
+    return NULL;
 }

@@ -38,7 +38,8 @@ typedef struct Subject {
     bool seeks_edges;           // only the first instances of a launch do, and none with guesses
     const struct Subject *twin; // an earlier launch just like it, in which no rule found anything; or NULL
     GPtrArray *verdicts;        // Verdict, made when first asked for
-    GHashTable *coordinates;    // an access's offset -> its Coordinates
+    GHashTable *coordinates;    // Access -> its Coordinates
+    GHashTable *tilings;        // Access -> its Cuts into tiles
 } Subject;
 
 Subject *subject_new(Lint *lint, const Launch *launch);
@@ -55,6 +56,8 @@ const InputInfo *input_info(const Subject *subject, const Term *input);
 bool counts_processors(const Subject *subject, const Value *const shape[AXES]);
 // Whether `other` has inputs, and `term` has them all.
 bool has_inputs_of(const Subject *subject, const Term *term, const Term *other);
+// The kernel's parameter that is given `size`, or NULL.
+const IrVar *size_parameter(const Subject *subject, const Term *size);
 bool has_guess(const Subject *subject, const Term *term);
 // Whether it moves with a loop.
 bool has_iteration(const Subject *subject, const Term *term);

@@ -1,6 +1,7 @@
 #include "lint/evidence/verdict.h"
 
 #include "lint/evidence/coordinate.h"
+#include "lint/evidence/relation.h"
 #include "lint/sym/normal.h"
 
 const Term *end_of(Sym *sym, const Access *access) {
@@ -18,6 +19,14 @@ static bool serves_any_block(const Subject *subject, const Access *access) {
            (bound && guard->op == SYM_LE && sym_same(subject->sym, guard->b, subject->grid[0]->size));
 }
 
+// A guard in another kernel of this shape shows that the shape may overshoot.
+static KnobUse knob_use(Subject *subject, const Access *access) {
+    for (int axis = 0; axis < AXES; axis++)
+        if (coordinates_of(subject, access)[axis].is_borrowed)
+            return KNOBS_ANY;
+    return serves_any_block(subject, access) ? KNOBS_MOST_USUAL : KNOBS_EACH_USUAL;
+}
+
 void take_witness(const Subject *subject, Verdict *verdict, const Box *witness) {
     verdict->evidence.witness = witness;
     verdict->offset = value_at_witness(subject, witness, verdict->access->offset);
@@ -32,7 +41,7 @@ bool find_fault(Subject *subject, Verdict *verdict, const Term *condition, const
         .thread_path = access->path,
         .is_known_possible = true,
         .trusts_guesses = trusts_guesses,
-        .knobs = serves_any_block(subject, access) ? KNOBS_MOST_USUAL : KNOBS_EACH_USUAL,
+        .knobs = knob_use(subject, access),
         .is_ordinary_only = true};
     Evidence evidence;
     if (!weigh(subject, &question, &evidence))
@@ -58,9 +67,13 @@ void blame_guard(Subject *subject, Verdict *verdict, int axis) {
 
 int surplus_axis(Subject *subject, const Verdict *verdict) {
     const Coordinate *coordinates = coordinates_of(subject, verdict->access);
-    for (int axis = AXES - 1; axis >= 0; axis--)
+    for (int axis = CUTS - 1; axis >= 0; axis--)
         if (value_at_witness(subject, verdict->evidence.witness,
                              coordinate_is_surplus(subject->sym, &coordinates[axis])))
             return axis;
     return -1;
+}
+
+const Rounding *rounding_at_fault(const Subject *subject, const Verdict *verdict) {
+    return cut_of(subject, verdict->access, verdict->axis).rounding;
 }

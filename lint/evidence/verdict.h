@@ -31,3 +31,5 @@ void grade_relation(Subject *subject, Verdict *verdict);
 void blame_guard(Subject *subject, Verdict *verdict, int axis);
 // On which the witness's thread is surplus, or -1.
 int surplus_axis(Subject *subject, const Verdict *verdict);
+// Of the cut on which it is.
+const Rounding *rounding_at_fault(const Subject *subject, const Verdict *verdict);

@@ -39,10 +39,7 @@ typedef struct {
 bool weigh(Subject *subject, const Question *question, Evidence *evidence);
 // Evidence for something that is so on every target.
 Evidence evidence_everywhere(const Lint *lint, const Box *witness);
-// Whether other values of the inputs that do not shape the launch would avoid the fault.
-// `access`, which may be NULL, is the one at fault.
-bool relation_may_prevent(Subject *subject, const Path *path, Fault fault, const Access *access,
-                          const Box *witness);
+
 // `amount > limit`, or no fault where the limit is unknown.
 Fault fault_above(Sym *sym, const Term *amount, int64_t limit);
 const Term *fault_goal(Sym *sym, Fault fault);

@@ -157,6 +157,7 @@ static const Value *integer_binary(Exec *exec, IrOp op, const Value *a, const Va
         [IR_OP_SHR] = SYM_FLOOR_DIV,  [IR_OP_BIT_OR] = SYM_BIT_OR, [IR_OP_BIT_AND] = SYM_BIT_AND,
         [IR_OP_BIT_XOR] = SYM_BIT_XOR};
     Sym *sym = exec->sym;
+    note_counter(exec, op, a, b);
     if (is_comparison(op))
         return value_int(exec, integer_comparison(exec, op, a->term, b->term, expr));
     if (op == IR_OP_SHL || op == IR_OP_SHR)

@@ -229,6 +229,8 @@ void run_launch(Exec *exec, const LaunchRequest *request);
 // kernel.c
 void run_kernel(Exec *exec, Launch *launch);
 const Value *builtin_value(Exec *exec, const char *name, int axis);
+// Keeps `a op b` if it makes a Counter of the running kernel.
+void note_counter(Exec *exec, IrOp op, const Value *a, const Value *b);
 // A term for a limit of whichever target the program runs on; `offset` is into Device.
 const Term *target_limit(Exec *exec, size_t offset);
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { KERNEL_STEPS = 400000 };
+enum { KERNEL_STEPS = 400000, MAX_COUNTERS = 64 };
 
 static int64_t limit_of(const Target *target, size_t offset) {
     int64_t limit;
@@ -41,6 +41,17 @@ const Value *builtin_value(Exec *exec, const char *name, int axis) {
         return value_int(exec, launch->block_index[axis]);
     }
     return value_int(exec, (strcmp(name, "blockDim") == 0 ? launch->block : launch->grid)[axis]->term);
+}
+
+void note_counter(Exec *exec, IrOp op, const Value *a, const Value *b) {
+    if (!exec->launch || exec->rehearsals || exec->launch->counters->len == MAX_COUNTERS ||
+        b->step == STEP_NONE || !(a->term->flags & TERM_HAS_INDEX) || (b->term->flags & TERM_HAS_INDEX))
+        return;
+    const Counter counter = op == IR_OP_REM || op == IR_OP_DIV
+                                ? (Counter){sym_binary(exec->sym, SYM_REM, a->term, b->term), b, NULL}
+                                : (Counter){a->term, b, sym_lt(exec->sym, a->term, b->term)};
+    if (op == IR_OP_REM || op == IR_OP_DIV || op == IR_OP_LT || op == IR_OP_GE)
+        g_ptr_array_add(exec->launch->counters, arena_copy(exec->arena, &counter, sizeof counter));
 }
 
 // The kernel of a refused launch is still read, for what it shows of the author's meaning.

@@ -222,6 +222,7 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
     launch->name = launch->name ? launch->name : "kernel";
     launch->accesses = arena_list(exec->arena);
     launch->standstills = arena_list(exec->arena);
+    launch->counters = arena_list(exec->arena);
     if (!g_hash_table_contains(exec->instances, expr))
         g_hash_table_insert(exec->instances, (gpointer)expr, arena_list(exec->arena));
     g_ptr_array_add(g_hash_table_lookup(exec->instances, expr), launch);

@@ -24,6 +24,13 @@ typedef struct {
     const Term *repeats; // the first iteration ends as it began
 } Standstill;
 
+// An index that the kernel tests against, or takes apart by, a count that was worked out from something else.
+typedef struct {
+    const Term *index;
+    const Value *count;
+    const Term *test; // `index < count`; NULL where the index is a remainder by the count
+} Counter;
+
 typedef struct {
     IrRange range;
     IrRange caller;           // the call that handed a wrapper this kernel; no file otherwise
@@ -58,6 +65,7 @@ typedef struct {
     bool cooperates;        // its threads may wait for or exchange with one another
     GPtrArray *accesses;    // Access
     GPtrArray *standstills; // Standstill
+    GPtrArray *counters;    // Counter
 } Launch;
 
 static inline const Term *launch_size_of(const Launch *launch, const Object *object) {

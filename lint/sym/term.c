@@ -295,3 +295,10 @@ const Term *sym_replace(Sym *sym, const Term *term, const Term *old, const Term 
     g_hash_table_insert(replacements, (gpointer)old, (gpointer)replacement);
     return sym_substitute(sym, term, replacements);
 }
+
+bool term_contains(Sym *sym, const Term *term, const Term *part) {
+    if (part->op == SYM_VAR || term_is_const(part))
+        return sym_mentions(sym, term, part);
+    g_autoptr(GPtrArray) parts = term_parts(term);
+    return g_ptr_array_find(parts, part, NULL);
+}

@@ -139,6 +139,8 @@ bool term_apply(const Term *term, Wide a, Wide b, Wide *result);
 // The variables of a term, with those behind its opaque values, in the order of their making.
 const GPtrArray *sym_vars(Sym *sym, const Term *term);
 bool sym_mentions(Sym *sym, const Term *term, const Term *var);
+// The same for any subterm.
+bool term_contains(Sym *sym, const Term *term, const Term *part);
 // Appends to `terms` every subterm that `seen` lacks, operands first.
 void term_collect(const Term *term, GHashTable *seen, GPtrArray *terms);
 // Each subterm once, likewise.

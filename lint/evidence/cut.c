@@ -1,0 +1,82 @@
+// A count of tiles shows in a loop up to it, or in a flat number that is taken apart with it.
+#include "lint/evidence/cut.h"
+
+#include "lint/evidence/coverage.h"
+#include "lint/sym/normal.h"
+
+typedef struct {
+    const Subject *subject;
+    const Access *access;
+    Cut *cuts;
+    int count;
+} Tilings;
+
+static bool is_on_path(const Tilings *tilings, const Term *condition) {
+    for (const Path *step = tilings->access->path; step && step != tilings->subject->launch->kernel_path;
+         step = step->before)
+        if (step->condition == condition)
+            return true;
+    return false;
+}
+
+static void add_tiling(Tilings *tilings, const Term *piece, const Value *count) {
+    const Subject *subject = tilings->subject;
+    piece = term_unwrapped(piece);
+    for (int i = 0; i < tilings->count; i++)
+        if (tilings->cuts[i].piece == piece)
+            return;
+    const bool is_tile =
+        piece->op == SYM_REM || piece->op == SYM_DIV || (term_is_var(piece, VAR_INDEX) && !piece->var->name);
+    if (tilings->count == TILINGS || !is_tile || !term_contains(subject->sym, tilings->access->offset, piece))
+        return;
+    const Rounding *rounding = rounding_of(subject->sym, subject->launch, count);
+    // A kernel that is told only how many tiles there are works on whole ones.
+    if (rounding->quotient && rounding->rounds_up && !rounding->inner && !term_equals(rounding->divisor, 1) &&
+        (size_parameter(subject, rounding->size) || size_is_used(subject, rounding)))
+        tilings->cuts[tilings->count++] = (Cut){piece, rounding};
+}
+
+// The count that a flat number stays below, or NULL.
+static const Value *count_of(const Tilings *tilings, const Term *flat) {
+    const Launch *launch = tilings->subject->launch;
+    for (guint i = 0; i < launch->counters->len; i++) {
+        const Counter *counter = launch->counters->pdata[i];
+        if (counter->test && term_unwrapped(counter->index) == flat && is_on_path(tilings, counter->test))
+            return counter->count;
+    }
+    return flat == launch->block_index[0] ? launch->grid[0] : NULL;
+}
+
+// Below a * b, the quotient by a counts to b.
+static void add_quotient(Tilings *tilings, const Term *remainder) {
+    Sym *sym = tilings->subject->sym;
+    const Value *product = count_of(tilings, term_unwrapped(remainder->a));
+    while (product && product->step == STEP_CONVERT)
+        product = product->left;
+    for (int side = 0; side < 2 && product && product->step == STEP_MUL; side++)
+        if (sym_same(sym, (side ? product->right : product->left)->term, remainder->b))
+            add_tiling(tilings, sym_binary(sym, SYM_DIV, remainder->a, remainder->b),
+                       side ? product->left : product->right);
+}
+
+static const Cut *tilings_of(const Subject *subject, const Access *access) {
+    Tilings tilings = {subject, access, g_hash_table_lookup(subject->tilings, access), 0};
+    if (tilings.cuts)
+        return tilings.cuts;
+    tilings.cuts = ARENA_ARRAY(subject->lint->arena, Cut, TILINGS);
+    g_hash_table_insert(subject->tilings, (gpointer)access, tilings.cuts);
+    for (guint i = 0; i < subject->launch->counters->len; i++) {
+        const Counter *counter = subject->launch->counters->pdata[i];
+        if (!counter->test || is_on_path(&tilings, counter->test))
+            add_tiling(&tilings, counter->index, counter->count);
+        if (!counter->test && counter->index->op == SYM_REM)
+            add_quotient(&tilings, counter->index);
+    }
+    return tilings.cuts;
+}
+
+Cut cut_of(const Subject *subject, const Access *access, int axis) {
+    if (axis < AXES)
+        return (Cut){subject->launch->block_index[axis], subject->grid[axis]};
+    return subject->launch->counters->len ? tilings_of(subject, access)[axis - AXES] : (Cut){0};
+}

@@ -1,0 +1,15 @@
+// The ways in which a size is cut into pieces: by each axis of the grid, and into tiles that the kernel
+// counts off by itself.
+#pragma once
+
+#include "lint/evidence/subject.h"
+
+// Where an axis is asked for, the cuts into tiles follow the grid's.
+enum { TILINGS = 2, CUTS = AXES + TILINGS };
+
+typedef struct {
+    const Term *piece; // the number of the block or tile; NULL where the access has no such cut
+    const Rounding *rounding;
+} Cut;
+
+Cut cut_of(const Subject *subject, const Access *access, int axis);
