@@ -1,3 +1,4 @@
+#include "lint/evidence/misfit.h"
 #include "lint/ir/walk.h"
 #include "lint/sym/normal.h"
 #include "rules/rules.h"
@@ -33,9 +34,7 @@ static bool shares_by_grid(Subject *subject) {
 
 // A guessed size is cut into blocks, beside a grid of whole warps.
 static bool divides_a_guess(const Subject *subject) {
-    const Value *const *grid = subject->launch->grid;
-    const Term *blocks =
-        sym_mul(subject->sym, sym_mul(subject->sym, grid[0]->term, grid[1]->term), grid[2]->term);
+    const Term *blocks = shape_volume(subject->sym, subject->launch->grid);
     const Device *device = g_array_index(subject->lint->trace->targets, Target, 0).device;
     return subject->block[0]->quotient && has_guess(subject, subject_threads(subject)) &&
            term_is_const(blocks) && blocks->value % device->warp_size == 0;
@@ -52,7 +51,7 @@ static const Term *is_accepted(const Subject *subject, const Device *device, con
                                const Value *const block[AXES]) {
     Sym *sym = subject->sym;
     const IrFunction *kernel = subject->launch->kernel;
-    const Term *threads = sym_mul(sym, sym_mul(sym, block[0]->term, block[1]->term), block[2]->term);
+    const Term *threads = shape_volume(sym, block);
     const Term *is_legal = shape_is_legal(sym, device, grid, block);
     return kernel && kernel->max_threads
                ? sym_and(sym, is_legal, sym_not(sym, sym_above(sym, threads, kernel->max_threads)))
@@ -100,32 +99,9 @@ static Claim *check_refusal(Subject *subject) {
                              device_text(subject->lint->arena, evidence.target->device)));
 }
 
-// Blocks of one thread, in a kernel that tells only threads apart, all do the first thread's work.
-static Claim *check_lone_threads(Subject *subject) {
-    const Launch *launch = subject->launch;
-    if (!term_equals(subject_threads(subject), 1) || launch->reads_block_index[0] ||
-        launch->reads_block_index[1] || launch->reads_block_index[2])
-        return NULL;
-    for (int axis = 0; axis < AXES; axis++) {
-        g_autoptr(GPtrArray) accesses = covering_accesses(subject, AXES + axis);
-        const Term *is_meant = sym_above(subject->sym, launch->grid[axis]->term, 1);
-        Gap gap;
-        if (!accesses->len || !find_gap(subject, accesses->pdata[0], AXES + axis, is_meant,
-                                        GAP_IN_THIS_LAUNCH | GAP_TRUSTS_GUESSES, &gap))
-            continue;
-        Claim *claim = claim_launch(subject, "swapped-dims", launch->range, &gap.evidence, "%s",
-                                    "the grid and the block are exchanged: the kernel reads only threadIdx, "
-                                    "and each block has one thread");
-        describe_gap(subject, claim, &gap);
-        claim_relate(claim, gap.access->expr->range, "every block makes this same access");
-        return claim;
-    }
-    return NULL;
-}
-
 void check_swapped_dims(Subject *subject) {
     Claim *claim = check_refusal(subject);
-    if (!claim && !(claim = check_lone_threads(subject)))
+    if (!claim && !(claim = claim_misfit(subject)))
         return;
     claim->advice = "give the grid first and the block second";
     exchange_operands(subject, claim);

@@ -4,6 +4,15 @@
 
 enum { MAX_SINGLE_VARIATIONS = 4, SMALL_OFFSET = 1 << 20 };
 
+// The condition is on a position that goes on from block to block, or from one pass of a loop to the next.
+static bool spans_pieces(const Subject *subject, const Access *access, const Term *condition) {
+    const Launch *launch = subject->launch;
+    if (sym_mentions(subject->sym, condition, launch->block_index[0]))
+        return !term_equals(launch->grid[0]->term, 1);
+    return has_iteration(subject, condition) && !has_iteration(subject, access->offset) &&
+           mentions_thread(subject, condition);
+}
+
 // A small index that overruns a fixed array is not excused by a problem too small to reach it.
 static bool only_ends_the_work(const Subject *subject, const Access *access, const Term *input) {
     Sym *sym = subject->sym;
@@ -11,9 +20,8 @@ static bool only_ends_the_work(const Subject *subject, const Access *access, con
         sym_mentions(sym, access->offset, input))
         return false;
     for (const Path *step = access->path; step && step != subject->launch->kernel_path; step = step->before)
-        if (sym_mentions(sym, step->condition, input) &&
-            sym_mentions(sym, step->condition, subject->launch->block_index[0]))
-            return !term_equals(subject->launch->grid[0]->term, 1);
+        if (sym_mentions(sym, step->condition, input) && spans_pieces(subject, access, step->condition))
+            return true;
     return false;
 }
 

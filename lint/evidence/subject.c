@@ -296,12 +296,12 @@ bool subject_is_threaded(const Subject *subject, const Term *term) {
     return false;
 }
 
-static const Term *volume(Sym *sym, const Value *const shape[AXES]) {
+const Term *shape_volume(Sym *sym, const Value *const shape[AXES]) {
     return sym_mul(sym, sym_mul(sym, shape[0]->term, shape[1]->term), shape[2]->term);
 }
 
 const Term *subject_threads(const Subject *subject) {
-    return volume(subject->sym, subject->launch->block);
+    return shape_volume(subject->sym, subject->launch->block);
 }
 
 static const Term *is_within(Sym *sym, const Term *count, int64_t limit) {
@@ -312,7 +312,7 @@ static const Term *is_within(Sym *sym, const Term *count, int64_t limit) {
 
 const Term *shape_is_legal(Sym *sym, const Device *device, const Value *const grid[AXES],
                            const Value *const block[AXES]) {
-    const Term *is_legal = is_within(sym, volume(sym, block), device->max_threads_per_block);
+    const Term *is_legal = is_within(sym, shape_volume(sym, block), device->max_threads_per_block);
     for (int axis = 0; axis < AXES; axis++)
         is_legal = sym_and(sym, is_legal,
                            sym_and(sym, is_within(sym, grid[axis]->term, device->max_grid[axis]),

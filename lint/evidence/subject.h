@@ -61,6 +61,7 @@ const IrVar *size_parameter(const Subject *subject, const Term *size);
 bool has_guess(const Subject *subject, const Term *term);
 // Whether it moves with a loop.
 bool has_iteration(const Subject *subject, const Term *term);
+const Term *shape_volume(Sym *sym, const Value *const shape[AXES]);
 const Term *subject_threads(const Subject *subject);
 // For each thread of the compiled kernel, or LIMIT_UNKNOWN.
 int64_t subject_registers(const Subject *subject, const Device *device);

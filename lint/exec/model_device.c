@@ -25,6 +25,10 @@ static const Value *atomic(Call *call) {
     if (!pointer || !pointer->element)
         return NULL;
     store(call->exec, call->args[0], pointer->element, value_unknown(), pointee_expr(call));
+    const Object *object = call->args[0]->kind == VALUE_POINTER ? call->args[0]->object : NULL;
+    if (call->exec->launch &&
+        !(object && (object->space == SPACE_SHARED || object->space == SPACE_DYNAMIC_SHARED)))
+        call->exec->launch->draws_tickets = true;
     return call_result(call);
 }
 
@@ -52,6 +56,12 @@ static const Value *surface_access(Call *call) {
     return call_result(call);
 }
 
+static void note_teamwork(const Call *call, const Term *size) {
+    Exec *exec = call->exec;
+    if (exec->launch && !exec->rehearsals && term_is_const(size) && size->value > exec->launch->teamwork.size)
+        exec->launch->teamwork = (Teamwork){(int64_t)size->value, call->expr, exec->state.path};
+}
+
 // The template arguments of a WMMA fragment.
 enum { USE, TILE_M, TILE_N, TILE_K, ELEMENT, LAYOUT, FRAGMENT_ARGUMENTS };
 
@@ -63,6 +73,7 @@ static bool is_tag(const IrType *type, const char *name) {
 // sizes that are not would be no news. The variant is the pointer's position; the call is then left opaque.
 static const Value *matrix_access(Call *call) {
     Exec *exec = call->exec;
+    note_teamwork(call, target_limit(exec, offsetof(Device, warp_size)));
     const IrType *fragment = call->count > 2 ? call->expr->args[!call->variant]->type : NULL;
     const Value *start = fragment ? call->args[call->variant] : NULL;
     if (!start || start->kind != VALUE_POINTER || !start->object || start->object->space == SPACE_MEMORY ||
@@ -95,8 +106,11 @@ static const Term *flatten(Exec *exec, const char *index, const char *dimensions
     const Term *flat = sym_const(sym, 0);
     *count = sym_const(sym, 1);
     for (int axis = 0; axis < AXES; axis++) {
-        flat = sym_add(sym, flat, sym_mul(sym, builtin_value(exec, index, axis)->term, *count));
-        *count = sym_mul(sym, *count, builtin_value(exec, dimensions, axis)->term);
+        // A rank asks nothing of an axis that is not there.
+        const Term *length = builtin_value(exec, dimensions, axis)->term;
+        if (axis == 0 || !term_equals(length, 1))
+            flat = sym_add(sym, flat, sym_mul(sym, builtin_value(exec, index, axis)->term, *count));
+        *count = sym_mul(sym, *count, length);
     }
     return flat;
 }
@@ -127,6 +141,7 @@ static const Value *partition(Call *call) {
     if (!parent || (!is_static && call->count < 2))
         return NULL;
     const Term *size = is_static ? sym_const(sym, function->template_args[0].value) : call_term(call, 1);
+    note_teamwork(call, size);
     const Term *facts[GROUP_FACTS] = {
         sym_binary(sym, SYM_REM, parent[RANK], size), size, sym_binary(sym, SYM_DIV, parent[RANK], size),
         sym_binary(sym, SYM_DIV, sym_plus(sym, sym_add(sym, parent[SIZE], size), -1), size)};

@@ -18,9 +18,9 @@ const Value *call_result(const Call *call) {
 // The callee may write the one object at `place`, and whatever that points to.
 static void clobber(const Call *call, const Value *place, const IrType *type, bool is_followed_up) {
     Exec *exec = call->exec;
-    // What a function of this file leaves in a variable is lost, where another's results are opaque.
-    const bool is_lost_whole = call->function && call->function->body && !call->function->is_system &&
-                               place->kind == VALUE_POINTER && place->object && place->object->size &&
+    // What the program's own functions leave in a variable is lost, where a library's results are opaque.
+    const bool is_lost_whole = call->function && !call->function->is_system && place->kind == VALUE_POINTER &&
+                               place->object && place->object->size &&
                                term_equals(place->object->size, type->size);
     if (is_followed_up)
         let_escape(exec, load(exec, place, type, NULL), true);

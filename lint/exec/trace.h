@@ -24,6 +24,13 @@ typedef struct {
     const Term *repeats; // the first iteration ends as it began
 } Standstill;
 
+// Threads that the kernel takes to come in whole groups.
+typedef struct {
+    int64_t size; // 0 without
+    const IrExpr *expr;
+    const Path *path;
+} Teamwork;
+
 // An index that the kernel tests against, or takes apart by, a count that was worked out from something else.
 typedef struct {
     const Term *index;
@@ -40,6 +47,7 @@ typedef struct {
     const char *shortfall; // why the kernel was not followed to its end, or NULL
     const char *unread;    // why its grid or block could not be parsed, or NULL
     int entry;             // launches from one entry point share their inputs and objects
+    guint64 route;         // the same for launches from one place through one chain of calls, as in a loop
     int64_t host_call;     // the same for launches from one call of a function
 
     const Value *grid[AXES], *block[AXES]; // integers
@@ -63,6 +71,8 @@ typedef struct {
     bool reads_block_index[AXES], reads_thread_index[AXES];
     int64_t static_shared;
     bool cooperates;        // its threads may wait for or exchange with one another
+    bool draws_tickets;     // it has an atomic on global memory, by which like blocks may come to differ
+    Teamwork teamwork;      // the widest
     GPtrArray *accesses;    // Access
     GPtrArray *standstills; // Standstill
     GPtrArray *counters;    // Counter
