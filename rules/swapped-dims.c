@@ -1,4 +1,5 @@
 #include "lint/evidence/misfit.h"
+#include "lint/evidence/sibling.h"
 #include "lint/ir/walk.h"
 #include "lint/sym/normal.h"
 #include "rules/rules.h"
@@ -6,11 +7,7 @@
 static bool shows_exchange(const Subject *subject, int axis) {
     const Launch *launch = subject->launch;
     const Term *grid = launch->grid[axis]->term;
-    const Rounding *block = subject->block[axis];
-    // A block may be cut down to a small size.
-    const Term *least = term_unwrapped(grid), *full = least->op == SYM_MIN ? least->b : grid;
-    if (block->quotient && !term_equals(grid, 1) &&
-        (sym_same(subject->sym, block->divisor, grid) || sym_same(subject->sym, block->divisor, full)))
+    if (block_is_divided_by_grid(subject, axis))
         return true;
     return launch->reads_thread_index[axis] && !launch->reads_block_index[axis] && !launch->shortfall &&
            term_equals(launch->block[axis]->term, 1) && !term_equals(grid, 1);
@@ -40,11 +37,26 @@ static bool divides_a_guess(const Subject *subject) {
            term_is_const(blocks) && blocks->value % device->warp_size == 0;
 }
 
+// The launches that may be made in this one's place mostly have the same operands the other way round.
+static bool is_against_alternatives(Subject *subject) {
+    const Launch *launch = subject->launch;
+    const GPtrArray *others = alternatives_of(subject);
+    int against = 0, with = 1;
+    for (guint i = 0; i < others->len; i++) {
+        const Launch *other = others->pdata[i];
+        against += is_written_alike(launch->written_grid, other->written_block) &&
+                   is_written_alike(launch->written_block, other->written_grid);
+        with += is_written_alike(launch->written_grid, other->written_grid) &&
+                is_written_alike(launch->written_block, other->written_block);
+    }
+    return against > with;
+}
+
 // A block is assumed valid where it is a knob or a guess, unless the code shows that it is a count of blocks.
 static bool block_counts_blocks(Subject *subject) {
     const Launch *launch = subject->launch;
     return (counts_processors(subject, launch->block) && !counts_processors(subject, launch->grid)) ||
-           divides_a_guess(subject) || shares_by_grid(subject);
+           divides_a_guess(subject) || shares_by_grid(subject) || is_against_alternatives(subject);
 }
 
 static const Term *is_accepted(const Subject *subject, const Device *device, const Value *const grid[AXES],

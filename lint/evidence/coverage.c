@@ -72,11 +72,14 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
     const Term *reaches = sym_replace(
         sym, sym_and(sym, wanted, path_since(sym, access->path, launch->kernel_path)), block, beyond);
     reaches = sym_and(sym, reaches, sym_above(sym, offset, -1));
+    // A buffer that is too small for the element is no excuse that a caller could offer.
+    const Fault in_any_buffer = {reaches, offset};
     if (access->size)
         reaches = sym_and(sym, reaches, sym_le(sym, sym_plus(sym, offset, access->width), access->size));
     const Question question = {.fault = {reaches, offset},
                                .thread_path = launch->kernel_path,
                                .trusts_guesses = flags & GAP_TRUSTS_GUESSES,
+                               .knobs = machine_picks_block(subject) ? KNOBS_MOST_USUAL : KNOBS_EACH_USUAL,
                                .is_ordinary_only = !(flags & GAP_WITH_EDGES)};
     *gap = (Gap){.access = access};
     if (!weigh(subject, &question, &gap->evidence))
@@ -92,8 +95,9 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
             gap->offset == first || !is_untouched(subject, access->object, gap->offset, fixed, flags))
             return false;
     }
-    gap->evidence.is_edge |=
-        relation_may_prevent(subject, launch->kernel_path, gap->evidence.fault, NULL, gap->evidence.witness);
+    gap->evidence.is_edge |= relation_may_prevent(
+        subject, launch->kernel_path, flags & GAP_TRUSTS_GUESSES ? in_any_buffer : gap->evidence.fault, NULL,
+        gap->evidence.witness);
     gap->evidence.is_error &= !gap->evidence.is_edge;
     return true;
 }

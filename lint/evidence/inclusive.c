@@ -1,5 +1,6 @@
 #include "lint/evidence/inclusive.h"
 
+#include "lint/evidence/sibling.h"
 #include "lint/sym/normal.h"
 
 // Whether what differs between threads or iterations in `term` is whole rows, and not always several.
@@ -81,7 +82,9 @@ const Term *one_past_count(Subject *subject, const Access *access) {
         const Term *index = step->condition->a, *count = step->condition->b;
         if (is_inclusive_guard(subject, step->condition) &&
             (counts_elements(subject, access, index, count) || is_row_length(subject, access, index, count) ||
-             is_excluded_elsewhere(subject, access, index, count)))
+             is_excluded_elsewhere(subject, access, index, count) ||
+             (sym_same(subject->sym, access->offset, sym_times(subject->sym, index, access->width)) &&
+              alternatives_stop_before(subject, access, count))))
             return sym_le(subject->sym, count, index);
     }
     return NULL;

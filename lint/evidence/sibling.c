@@ -2,13 +2,42 @@
 
 #include "lint/sym/normal.h"
 
-enum { NEIGHBOURS = 8 };
+enum { NEIGHBOURS = 64, MAX_ALTERNATIVES = 12 };
 
-static bool has_same_shape(const Launch *a, const Launch *b) {
-    bool is_same = a->host_call == b->host_call;
-    for (int axis = 0; axis < AXES; axis++)
-        is_same &= a->grid[axis]->term == b->grid[axis]->term && a->block[axis]->term == b->block[axis]->term;
-    return is_same;
+static bool is_alternative(const Launch *launch, const Launch *other) {
+    const Path *fork = path_common(launch->host_path, other->host_path);
+    return launch->host_call == other->host_call && launch->expr != other->expr &&
+           fork != launch->host_path && fork != other->host_path;
+}
+
+// Instances of one template say the same, so a few of each will do.
+static bool adds_news(const GPtrArray *found, const Launch *other) {
+    int alike = 0;
+    for (guint i = 0; i < found->len; i++) {
+        const IrFunction *kernel = ((const Launch *)found->pdata[i])->kernel;
+        alike += kernel->range.offset == other->kernel->range.offset &&
+                 kernel->range.file == other->kernel->range.file;
+    }
+    return alike < 2;
+}
+
+const GPtrArray *alternatives_of(Subject *subject) {
+    if (subject->alternatives)
+        return subject->alternatives;
+    GPtrArray *found = subject->alternatives = arena_list(subject->lint->arena);
+    const GPtrArray *launches = subject->lint->trace->launches;
+    const int own = subject->launch->number;
+    for (int i = 2; i < 2 * NEIGHBOURS && found->len < MAX_ALTERNATIVES; i++) {
+        const int number = own + (i % 2 ? i / 2 : -i / 2);
+        const Launch *other = number >= 0 && number < (int)launches->len ? launches->pdata[number] : NULL;
+        if (other && other->kernel && is_alternative(subject->launch, other) && adds_news(found, other))
+            g_ptr_array_add(found, (gpointer)other);
+    }
+    return found;
+}
+
+bool is_written_alike(const Term *const a[AXES], const Term *const b[AXES]) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
 // A term of `other`, for the same thread of the subject.
@@ -36,7 +65,7 @@ static bool borrow_from(const Subject *subject, const Launch *other, const Acces
     for (guint i = 0; i < other->accesses->len; i++) {
         const Access *sibling = other->accesses->pdata[i];
         if (sibling->object != access->object ||
-            for_same_thread(subject, other, sibling->offset) != access->offset)
+            !sym_same(sym, for_same_thread(subject, other, sibling->offset), access->offset))
             continue;
         const Term *bound, *guard = guard_of(&lender, sibling, axis, &bound);
         if (bound && size_parameter(subject, bound) &&
@@ -56,30 +85,54 @@ static bool borrow_from(const Subject *subject, const Launch *other, const Acces
 static bool has_any_guard(const Subject *subject, const Access *access) {
     const Term *bound;
     for (int axis = 0; axis < AXES; axis++)
-        if (guard_of(subject, access, axis, &bound) && bound)
+        if ((guard_of(subject, access, axis, &bound) && bound) || is_left_unguarded(subject, access, axis))
             return true;
     return false;
 }
 
-void borrow_guard(const Subject *subject, const Access *access, int axis, Coordinate *coordinate) {
+void borrow_guard(Subject *subject, const Access *access, int axis, Coordinate *coordinate) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;
-    const GPtrArray *launches = subject->lint->trace->launches;
     const Term *bound, *guard = guard_of(subject, access, axis, &bound);
     if (subject->grid[axis]->quotient || (guard && !(bound && guard->op == SYM_LE)))
         return;
     const bool is_tested =
         sym_mentions(sym, path_since(sym, access->path, launch->kernel_path), launch->block_index[axis]);
-    guint own = 0;
-    if ((!is_tested && borrow_from(subject, launch, access, axis, coordinate)) ||
-        !has_any_guard(subject, access) || !g_ptr_array_find((GPtrArray *)launches, launch, &own))
+    if (!is_tested && borrow_from(subject, launch, access, axis, coordinate))
         return;
-    for (guint i = own - MIN(own, NEIGHBOURS); i < MIN(own + NEIGHBOURS, launches->len); i++) {
-        const Launch *other = launches->pdata[i];
-        // Launches in a row may well work on different parts of a buffer. Alternatives do the same job.
-        const Path *fork = path_common(launch->host_path, other->host_path);
-        if (fork != launch->host_path && fork != other->host_path && has_same_shape(launch, other) &&
+    const GPtrArray *others = alternatives_of(subject);
+    for (guint i = 0; i < others->len && (i > 0 || has_any_guard(subject, access)); i++) {
+        const Launch *other = others->pdata[i];
+        if (is_written_alike(launch->written_grid, other->written_grid) &&
+            is_written_alike(launch->written_block, other->written_block) &&
             borrow_from(subject, other, access, axis, coordinate))
             return;
     }
+}
+
+static bool stops_before(Sym *sym, const Launch *launch, const Access *access, const Term *count) {
+    for (const Path *step = access->path; step && step != launch->kernel_path; step = step->before) {
+        const Term *refused = step->condition->op == SYM_NOT ? step->condition->a : NULL;
+        if (refused && refused->op == SYM_LE && refused->a == count &&
+            sym_same(sym, access->offset, sym_times(sym, refused->b, access->width)))
+            return true;
+    }
+    return false;
+}
+
+bool alternatives_stop_before(Subject *subject, const Access *access, const Term *count) {
+    const GPtrArray *others = alternatives_of(subject);
+    bool is_shown = false;
+    for (guint i = 0; i < others->len; i++) {
+        const Launch *other = others->pdata[i];
+        bool uses = false, stops = true;
+        for (guint j = 0; j < other->accesses->len && stops; j++) {
+            const Access *sibling = other->accesses->pdata[j];
+            uses |= sibling->object == access->object;
+            stops = sibling->object != access->object ||
+                    (sibling->width == access->width && stops_before(subject->sym, other, sibling, count));
+        }
+        is_shown |= uses && stops && !other->shortfall;
+    }
+    return is_shown;
 }

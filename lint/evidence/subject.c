@@ -83,6 +83,20 @@ static GPtrArray *index_inputs(Subject *subject) {
     return inputs;
 }
 
+bool block_is_divided_by_grid(const Subject *subject, int axis) {
+    const Rounding *block = subject->block[axis];
+    const Term *grid = subject->launch->grid[axis]->term;
+    // What was meant as the block may be cut down to a small size.
+    const Term *least = term_unwrapped(grid), *full = least->op == SYM_MIN ? least->b : grid;
+    if (!block->quotient || term_equals(grid, 1))
+        return false;
+    // Its threads may each take several elements.
+    const int64_t warp = g_array_index(subject->lint->trace->targets, Target, 0).device->warp_size;
+    if (term_is_const(grid) && term_is_const(block->divisor) && grid->value > 0 && grid->value % warp == 0)
+        return block->divisor->value % grid->value == 0;
+    return sym_same(subject->sym, block->divisor, grid) || sym_same(subject->sym, block->divisor, full);
+}
+
 static void find_sizes(Subject *subject) {
     const Launch *launch = subject->launch;
     g_autoptr(GPtrArray) covered = g_ptr_array_new(), divisors = g_ptr_array_new();
@@ -93,7 +107,7 @@ static void find_sizes(Subject *subject) {
         add_value_inputs(grid->size, covered);
         add_value_inputs(subject->grid[axis]->divisor, divisors);
         add_value_inputs(launch->block[axis]->term, in_block);
-        if (subject->block[axis]->divisor == launch->grid[axis]->term && !term_equals(block->divisor, 1)) {
+        if (block_is_divided_by_grid(subject, axis)) {
             add_value_inputs(block->size, covered);
             add_value_inputs(launch->grid[axis]->term, divisors);
         }
@@ -379,6 +393,15 @@ bool counts_processors(const Subject *subject, const Value *const shape[AXES]) {
         add_value_inputs(shape[axis]->term, inputs);
     for (guint i = 0; i < inputs->len; i++)
         if (input_info(subject, inputs->pdata[i])->counts_processors)
+            return true;
+    return false;
+}
+
+bool machine_picks_block(const Subject *subject) {
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    add_value_inputs(subject_threads(subject), inputs);
+    for (guint i = 0; i < inputs->len; i++)
+        if (input_info(subject, inputs->pdata[i])->is_machines)
             return true;
     return false;
 }

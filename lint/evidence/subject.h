@@ -38,6 +38,7 @@ typedef struct Subject {
     bool seeks_edges;           // only the first instances of a launch do, and none with guesses
     const struct Subject *twin; // an earlier launch just like it, in which no rule found anything; or NULL
     GPtrArray *verdicts;        // Verdict, made when first asked for
+    GPtrArray *alternatives;    // Launch, found when first asked for
     GHashTable *coordinates;    // Access -> its Coordinates
     GHashTable *tilings;        // Access -> its Cuts into tiles
 } Subject;
@@ -54,6 +55,9 @@ bool subject_is_threaded(const Subject *subject, const Term *term);
 const InputInfo *input_info(const Subject *subject, const Term *input);
 // Whether a grid or block is worked out from the number of multiprocessors.
 bool counts_processors(const Subject *subject, const Value *const shape[AXES]);
+bool machine_picks_block(const Subject *subject);
+// The block is worked out as a grid should be: a size, divided by the other operand.
+bool block_is_divided_by_grid(const Subject *subject, int axis);
 // Whether `other` has inputs, and `term` has them all.
 bool has_inputs_of(const Subject *subject, const Term *term, const Term *other);
 // The kernel's parameter that is given `size`, or NULL.

@@ -15,7 +15,7 @@ static bool serves_any_block(const Subject *subject, const Access *access) {
     const Term *guard = guard_of(subject, access, 0, &bound);
     if (access->object->space == SPACE_DYNAMIC_SHARED && sym_mentions(subject->sym, access->size, threads))
         return true;
-    return counts_processors(subject, subject->launch->block) ||
+    return machine_picks_block(subject) ||
            (bound && guard->op == SYM_LE && sym_same(subject->sym, guard->b, subject->grid[0]->size));
 }
 

@@ -84,7 +84,7 @@ static const Value *without_fallback(Exec *exec, const Value *result) {
         info->awaits_name = true;
         return value_int(exec, input);
     }
-    if (!has_opaque_choice(result->term))
+    if (!has_opaque_choice(result->term) || is_only_lost(exec, result->term))
         return result;
     return value_int(exec, opaque_term(exec, result->term->range, value_source(exec, result, NULL)));
 }

@@ -132,6 +132,8 @@ const IrField *type_field(const IrType *type, const char *name);
 void lose_term(Exec *exec, const Term *opaque, bool is_read_in);
 const Value *value_lost(Exec *exec, const IrType *type, bool is_read_in);
 bool is_lost(const Exec *exec, const Term *term);
+// Whether all that is opaque in a term is lost numbers.
+bool is_only_lost(const Exec *exec, const Term *term);
 // `expr`, which may be NULL, has read the value.
 void name_lost(const Exec *exec, const Value *value, const IrExpr *expr);
 

@@ -12,7 +12,7 @@ typedef struct {
     Change cell;
 } KnownChange;
 
-void forget_change(Exec *exec, const Change *change, const Term *source) {
+static void forget_change(Exec *exec, const Change *change, const Term *source) {
     if (change->type)
         memory_write(exec, change->object, change->offset, change->type,
                      value_opaque(exec, change->type, source));
@@ -199,6 +199,14 @@ static bool is_read_in(const Exec *exec, const Term *next, int depth) {
         return depth > 0 && (is_read_in(exec, next->b, depth - 1) || is_read_in(exec, next->c, depth - 1));
     const InputInfo *info = g_hash_table_lookup(exec->trace->inputs, next);
     return g_hash_table_lookup(exec->lost, next) || (info && info->is_parsed);
+}
+
+void forget_on_exit(Exec *exec, const Change *change, const Term *source) {
+    const bool is_number = !exec->launch && change->type && type_is_integer(change->type);
+    const Value *before = is_number ? memory_read(exec, change->object, change->offset, change->type) : NULL;
+    forget_change(exec, change, source);
+    if (before && before->kind == VALUE_INT && is_read_in(exec, before->term, MAX_READ_DEPTH))
+        lose_term(exec, memory_read(exec, change->object, change->offset, change->type)->term, true);
 }
 
 static const Term *carried_at(Exec *exec, const Carried *carried, const Term *k) {

@@ -49,7 +49,8 @@ const Term *induction_at(Exec *exec, const Induction *induction, const Term *ter
 void induction_enter(Exec *exec, const Induction *induction, const Term *k);
 // The condition under which the first iteration ends as it began, or NULL if it cannot.
 const Term *induction_standstill(Exec *exec, const Induction *induction);
-void forget_change(Exec *exec, const Change *change, const Term *source);
+// For what changes on a way out of the loop. A number that was read in is lost, and not merely opaque.
+void forget_on_exit(Exec *exec, const Change *change, const Term *source);
 
 // Runs the body and the step once; breaks gather in the frame.
 void run_iteration(Exec *exec, const IrStmt *loop);

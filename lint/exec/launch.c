@@ -209,6 +209,10 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
         draft.block_index[axis] = draft.thread_index[axis] = sym_const(exec->sym, 0);
     read_shape(exec, request->grid, draft.grid);
     read_shape(exec, request->block, draft.block);
+    for (int axis = 0; axis < AXES; axis++) {
+        draft.written_grid[axis] = draft.grid[axis]->term;
+        draft.written_block[axis] = draft.block[axis]->term;
+    }
     const Value *cluster[AXES];
     if (request->cluster)
         read_shape(exec, request->cluster, cluster);
@@ -235,6 +239,7 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
     if (!g_hash_table_contains(exec->instances, expr))
         g_hash_table_insert(exec->instances, (gpointer)expr, arena_list(exec->arena));
     g_ptr_array_add(g_hash_table_lookup(exec->instances, expr), launch);
+    launch->number = (int)exec->trace->launches->len;
     g_ptr_array_add(exec->trace->launches, launch);
     launch->shortfall = obstacle(exec, launch, earlier);
     if (!launch->shortfall)

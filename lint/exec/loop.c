@@ -129,7 +129,7 @@ static void leave_loop(Exec *exec, const IrStmt *loop, const Induction *inductio
     condition_of(exec, loop);
     exec->rehearsals--;
     for (guint i = 0; i < induction->left_with->len; i++)
-        forget_change(exec, &g_array_index(induction->left_with, Change, i), count);
+        forget_on_exit(exec, &g_array_index(induction->left_with, Change, i), count);
 }
 
 static void run_symbolically(Exec *exec, const IrStmt *loop, const Induction *induction) {

@@ -20,6 +20,14 @@ bool is_lost(const Exec *exec, const Term *term) {
     return g_hash_table_contains(exec->lost, term_unwrapped(term));
 }
 
+bool is_only_lost(const Exec *exec, const Term *term) {
+    const GPtrArray *vars = sym_vars(exec->sym, term);
+    for (guint i = 0; i < vars->len; i++)
+        if (term_is_var(vars->pdata[i], VAR_OPAQUE) && !is_lost(exec, vars->pdata[i]))
+            return false;
+    return true;
+}
+
 void name_lost(const Exec *exec, const Value *value, const IrExpr *expr) {
     if (value->kind == VALUE_INT && (value->term->flags & TERM_HAS_OPAQUE) && !exec->launch && expr &&
         !expr->range.in_macro && !g_hash_table_contains(exec->read_as, value->term))

@@ -57,6 +57,13 @@ static const Value *leading_zeros(Call *call) {
     return value_int(call->exec, sym_sub(sym, sym_const(sym, call->variant), length));
 }
 
+static const Value *first_set_bit(Call *call) {
+    Sym *sym = call->exec->sym;
+    const Term *bits = sym_wrap(sym, call_term(call, 0), call->variant, false);
+    const Term *lowest = sym_binary(sym, SYM_BIT_AND, bits, sym_times(sym, bits, -1));
+    return value_int(call->exec, sym_make(sym, SYM_BIT_LENGTH, lowest, NULL, NULL, 0));
+}
+
 static const Value *bit_count(Call *call) {
     const Term *source = value_source(call->exec, call_value(call, 0), sym_const(call->exec->sym, 0));
     const Term *count = opaque_term(call->exec, (Interval){0, call->variant}, source);
@@ -102,8 +109,10 @@ const Model math_models[] = {
     {"__mul24 __umul24", multiply_24, 0, 0},
     {"__clz __builtin_clz", leading_zeros, 32, 0},
     {"__clzll __builtin_clzl __builtin_clzll", leading_zeros, 64, 0},
-    {"__popc __ffs __builtin_popcount", bit_count, 32, 0},
-    {"__popcll __ffsll", bit_count, 64, 0},
+    {"__ffs __builtin_ffs", first_set_bit, 32, 0},
+    {"__ffsll __builtin_ffsll", first_set_bit, 64, 0},
+    {"__popc __builtin_popcount", bit_count, 32, 0},
+    {"__popcll", bit_count, 64, 0},
     {"ceil_div at::ceil_div ATenCeilDiv", divide_up, 0, 0},
     {"__builtin_expect __builtin_assume_aligned", model_first_argument, 0, 0},
     {"move forward", same_place, 0, MODEL_GIVES_PLACE},

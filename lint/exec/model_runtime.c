@@ -63,6 +63,7 @@ static const Value *copy_to_symbol(Call *call) {
     Exec *exec = call->exec;
     const Object *symbol = call->args[0]->kind == VALUE_POINTER ? call->args[0]->object : NULL;
     const Term *bytes = call_term(call, 2);
+    allocation_size(exec, bytes);
     if (symbol && symbol->size && (bytes->flags & TERM_HAS_INPUT) && !(bytes->flags & TERM_HAS_OPAQUE))
         assume(exec, sym_le(exec->sym, bytes, symbol->size));
     return call_result(call);
@@ -119,8 +120,9 @@ static const Value *setting(Exec *exec, Setting which) {
         which == PROCESSORS ? g_hash_table_lookup(exec->answers, settings[which].name) : NULL;
     if (!value)
         value = value_setting(exec, settings[which].name, settings[which].range, settings[which].usual);
-    ((InputInfo *)g_hash_table_lookup(exec->trace->inputs, value->term))->counts_processors =
-        which == PROCESSORS || which == BEST_GRID;
+    InputInfo *info = g_hash_table_lookup(exec->trace->inputs, value->term);
+    info->is_machines = true;
+    info->counts_processors = which == PROCESSORS || which == BEST_GRID;
     g_hash_table_insert(exec->answers, (gpointer)settings[which].name, (gpointer)value);
     return value;
 }

@@ -46,11 +46,13 @@ typedef struct {
     const char *name;
     const char *shortfall; // why the kernel was not followed to its end, or NULL
     const char *unread;    // why its grid or block could not be parsed, or NULL
+    int number;            // its place in the trace
     int entry;             // launches from one entry point share their inputs and objects
     guint64 route;         // the same for launches from one place through one chain of calls, as in a loop
     int64_t host_call;     // the same for launches from one call of a function
 
-    const Value *grid[AXES], *block[AXES]; // integers
+    const Value *grid[AXES], *block[AXES];                // integers
+    const Term *written_grid[AXES], *written_block[AXES]; // before guesses and what the path fixes
     const Term *dynamic_shared;
     const Term *opt_in; // the most dynamic shared memory asked for, -1 without; NULL if it may be anything
     const Term *cluster[AXES]; // NULL without one
@@ -90,6 +92,7 @@ typedef struct {
     bool is_setting; // a block shape or a property of the machine: never a size
     bool sizes_allocation;
     bool is_parsed;
+    bool is_machines; // a setting that the driver gives
     bool counts_processors;
     bool is_guessed;          // it stands for a number that the host code has lost
     bool awaits_name;         // a parsed number takes the name of the first variable that it is stored in

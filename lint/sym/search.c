@@ -6,6 +6,7 @@
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
+enum { CORNER_INDICES = 7 };
 enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, MAX_SPLITS = 2, STEP_BUDGET = 250000, EVERYDAY = 1000 };
 
 typedef struct {
@@ -225,6 +226,24 @@ static void add_root(Search *search, const Term *condition) {
     g_array_append_val(search->roots, root);
 }
 
+// With nested loops, the one thread at fault is often first in some indices and last in the others.
+static bool try_corners(Search *search) {
+    const Tape *tape = &search->tape;
+    Slot *indices[CORNER_INDICES];
+    unsigned count = 0;
+    set_start(search, 0);
+    for (guint i = 0; i < tape->vars->len && count < CORNER_INDICES; i++)
+        if (tape_var(tape, i)->a && tape_var(tape, i)->range.lo < tape_var(tape, i)->range.hi)
+            indices[count++] = tape_var(tape, i);
+    for (unsigned corner = 0; count > 2 && corner < 1U << count; corner++) {
+        for (unsigned i = 0; i < count; i++)
+            indices[i]->setting = (Setting){0, (corner >> i) & 1};
+        if (score(search, UINT64_MAX) == 0)
+            return true;
+    }
+    return false;
+}
+
 // Climbing misses a lone thread at the edge of a guard. With everyday inputs, exhaustion finds it.
 static bool climb_from_exhaustion(Search *search, const GPtrArray *conditions) {
     const Tape *tape = &search->tape;
@@ -285,7 +304,7 @@ static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is
         undecided += undecided == start && search.cost >= UNDECIDED_DISTANCE;
     }
     if (!found && starts == STARTS && undecided < QUICK_STARTS - 1)
-        found = climb_from_exhaustion(&search, conditions);
+        found = try_corners(&search) || climb_from_exhaustion(&search, conditions);
     if (found) {
         shrink(&search, (flags & FIND_SMALLEST) || is_aside);
         for (guint i = 0; i < search.tape.vars->len; i++) {
