@@ -2,23 +2,19 @@
 
 #include "lint/evidence/likeness.h"
 #include "lint/evidence/listing.h"
-#include "lint/evidence/sweep.h"
 #include "rules/rules.h"
 
 // `clean` maps fingerprints to the Subjects in which nothing was found.
 static void run_rules(Lint *lint, GPtrArray *subjects, GHashTable *clean) {
     const GPtrArray *launches = lint->trace->launches;
-    GHashTable *rations = sweep_rations(lint->arena, lint->trace);
+
     for (guint i = 0; i < launches->len; i++) {
         const Launch *launch = launches->pdata[i];
         if (!launch->range.file || launch->range.file->is_system)
             continue;
         Subject *subject = subject_new(lint, launch);
         g_ptr_array_add(subjects, subject);
-        int64_t *ration = g_hash_table_lookup(rations, launch);
-        const int64_t first_step = *sym_steps(lint->sym);
-        if (ration)
-            subject->last_step = MIN(subject->last_step, first_step + *ration);
+
         const guint64 fingerprint = fingerprint_of(subject);
         const guint claims = lint->claims->len;
         subject->twin = g_hash_table_lookup(clean, &fingerprint);
@@ -27,9 +23,8 @@ static void run_rules(Lint *lint, GPtrArray *subjects, GHashTable *clean) {
                 rule->check_launch(subject);
         // The listing counts the accesses whichever rules ran, and the budget is this launch's only now.
         verdicts_of(subject);
-        if (ration)
-            *ration -= *sym_steps(lint->sym) - first_step;
-        if (lint->claims->len == claims && !(ration && subject->is_over_budget) && !subject->twin)
+
+        if (lint->claims->len == claims && !subject->twin)
             g_hash_table_insert(clean, arena_copy(lint->arena, &fingerprint, sizeof fingerprint), subject);
     }
     for (const RuleInfo *rule = rule_registry; rule->id; rule++)

@@ -13,7 +13,9 @@ void check_wrong_guard(Subject *subject) {
         verdict->axis >= 0 ? &coordinates_of(subject, access)[verdict->axis] : NULL;
     const char *size =
         coordinate && coordinate->size ? size_text(subject, coordinate->size) : "the number of elements";
-    if (coordinate && coordinate->lanes > 1)
+    if (verdict->is_neighbour)
+        claim->advice = "test that the next neighbour exists, as the kernel does for the one before";
+    else if (coordinate && coordinate->lanes > 1)
         claim->advice =
             say(subject, "test the last of the %d elements against %s, and take the rest one by one",
                 (int)coordinate->lanes, size);

@@ -1,22 +1,34 @@
 #include "lint/evidence/implied.h"
 
-#include "lint/evidence/coordinate.h"
+#include "lint/evidence/border.h"
 #include "lint/evidence/inclusive.h"
 #include "lint/sym/normal.h"
 
+// For the implied extent of one buffer, which may have hundreds of accesses.
+enum { REACH_STEPS = 5000000 };
+
+// The condition under which the access is one element past a count that the code shows; or NULL.
+static const Term *is_one_past(Subject *subject, const Access *access) {
+    const Term *one_past = one_past_count(subject, access);
+    return one_past ? one_past : past_last_border(subject, access);
+}
+
 static const Term *is_beyond(Subject *subject, const Access *access) {
-    const Term *surplus = access_is_surplus(subject, access), *one_past = one_past_count(subject, access);
+    const Term *surplus = access_is_surplus(subject, access), *one_past = is_one_past(subject, access);
     return one_past ? sym_or(subject->sym, surplus, one_past) : surplus;
 }
 
 Wide reach_into(Subject *subject, const Object *object, const Box *box, bool without_surplus) {
     Sym *sym = subject->sym;
     const GPtrArray *accesses = subject->launch->accesses;
+    const int64_t last_step = *sym_steps(sym) + REACH_STEPS;
     Wide reach = 0, end;
     for (guint i = accesses->len; i-- > 0 && !subject->is_over_budget;) {
         const Access *access = accesses->pdata[i];
         if (access->object != object || (access->offset->flags & TERM_IS_OPAQUE))
             continue;
+        if (without_surplus && *sym_steps(sym) > last_step)
+            return REACH_UNKNOWN;
         const Path *path = without_surplus
                                ? path_and(sym, access->path, sym_not(sym, is_beyond(subject, access)))
                                : access->path;
@@ -127,24 +139,31 @@ static bool may_be_ragged(const Subject *subject, const Term *size) {
     return !has_guess(subject, size);
 }
 
+// Whether a guard's bound is the size, or one on the way from it to the grid, give or take a constant.
+static bool is_near_size(Sym *sym, const Term *bound, const Term *size, const Rounding *rounding) {
+    if (term_is_const(sym_expand(sym, sym_sub(sym, bound, size))))
+        return true;
+    return rounding && is_near_size(sym, bound, rounding->size, rounding->inner);
+}
+
 // Code that rounds a size up, or guards against it, does not count on whole blocks.
 static bool expects_any_size(Subject *subject, const Access *access) {
     const Coordinate *coordinates = coordinates_of(subject, access);
+    bool has_guard = false, may_be_habit = false;
     for (int axis = 0; axis < CUTS && subject->guesses->len; axis++) {
-        const Term *bound;
         if (!coordinates[axis].has_threads)
             continue;
+        const Term *size = coordinates[axis].size, *bound;
         const Term *guard = guard_of(subject, access, axis, &bound);
-        const Term *excess =
-            bound ? sym_expand(subject->sym, sym_sub(subject->sym, bound, coordinates[axis].size)) : NULL;
         const Rounding *rounding = cut_of(subject, access, axis).rounding;
-        const bool is_rounded_up = rounding->quotient && rounding->rounds_up;
         // A guard against some other guess is tied to this one in a way that was lost.
-        if (excess ? !term_is_const(excess) && guard->op != SYM_LE
-                   : !is_rounded_up || !may_be_ragged(subject, coordinates[axis].size))
+        if (bound ? !is_near_size(subject->sym, bound, size, rounding) && guard->op != SYM_LE
+                  : !rounding->quotient || !rounding->rounds_up)
             return false;
+        has_guard |= bound != NULL;
+        may_be_habit |= !bound && !may_be_ragged(subject, size);
     }
-    return true;
+    return has_guard || !may_be_habit;
 }
 
 // Looks for a thread where `is_past` holds that reaches further than the others.
@@ -155,11 +174,17 @@ static bool find_implied(Subject *subject, Verdict *implied, const Term *is_past
     // An allocation in sight must be overrun too, or the witness would be none.
     const Term *is_outside =
         access->size ? sym_lt(sym, access->size, end_of(sym, access)) : sym_const(sym, 1);
-    if (!find_fault(subject, implied, sym_and(sym, is_past, is_outside), size, trusts_guesses))
+    if (g_hash_table_contains(subject->lint->failures, access->object) ||
+        !find_fault(subject, implied, sym_and(sym, is_past, is_outside), size, trusts_guesses))
         return false;
+
     const Box *fixed = subject_fix_inputs(subject, implied->evidence.witness);
-    implied->extent =
-        MAX(reach_into(subject, access->object, fixed, true), straddled_extent(subject, implied));
+    const Wide reach = reach_into(subject, access->object, fixed, true);
+    if (reach == REACH_UNKNOWN) {
+        g_hash_table_insert(subject->lint->failures, access->object, GINT_TO_POINTER(1));
+        return false;
+    }
+    implied->extent = MAX(reach, straddled_extent(subject, implied));
     const Term *goal = sym_and(sym, fault_goal(sym, implied->evidence.fault),
                                sym_above(sym, end_of(sym, access), implied->extent));
     const Box *witness;
@@ -210,10 +235,12 @@ void check_implied(Subject *subject, Verdict *verdict) {
 
 void check_inclusive(Subject *subject, Verdict *verdict) {
     const Access *access = verdict->access;
-    const Term *one_past = one_past_count(subject, access);
+    const Term *one_past = is_one_past(subject, access);
     Verdict implied = {.access = access, .cause = CAUSE_WRONG_GUARD, .axis = -1, .is_implied = true};
-    if (one_past && find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
-        *verdict = implied;
+    if (!one_past || !find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
+        return;
+    implied.is_neighbour = !one_past_count(subject, access);
+    *verdict = implied;
 }
 
 void check_part(Subject *subject, Verdict *verdict) {

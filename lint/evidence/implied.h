@@ -6,10 +6,11 @@
 
 // For threads beyond the size that the grid was rounded from.
 void check_implied(Subject *subject, Verdict *verdict);
-// For the thread that `index <= count` lets through.
+// For the thread that `index <= count` lets through, or that reads past a stencil's last border.
 void check_inclusive(Subject *subject, Verdict *verdict);
 // The same where it reaches the next part of a buffer that is carved up.
 void check_part(Subject *subject, Verdict *verdict);
-// The end of the last byte of `object` that the launch reaches within `box`, by the threads that its size
-// calls for or else by all of them; 0 if none is found.
+enum { REACH_UNKNOWN = -1 };
+// The end of the last byte of `object` that the launch reaches within `box`, by all threads or by those that
+// its size calls for; 0 if none is found. The latter may be too costly, and then unknown.
 Wide reach_into(Subject *subject, const Object *object, const Box *box, bool without_surplus);

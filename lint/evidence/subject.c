@@ -214,19 +214,15 @@ static void set_ranges(Subject *subject, const Term *input) {
 }
 
 // A size that need not fill a block may still have to fill a vector, so a guessed one does.
-static void assume_whole_vectors(Subject *subject) {
+static void assume_whole_vectors(Subject *subject, const Rounding *outermost) {
     Sym *sym = subject->sym;
-    for (int axis = 0; axis < AXES; axis++) {
-        const Rounding *rounding = rounding_innermost(subject->grid[axis]);
-        const Wide share = term_is_const(rounding->divisor) ? rounding->divisor->value : WIDEST_VECTOR;
-        const Wide lanes =
-            wide_gcd(share, WIDEST_VECTOR) / (share <= WIDEST_VECTOR && share % 2 == 0 ? 2 : 1);
-        if (rounding->quotient && has_guess(subject, rounding->size) &&
-            !(rounding->size->flags & TERM_IS_OPAQUE))
-            subject->whole_vectors =
-                sym_and(sym, subject->whole_vectors,
-                        sym_is(sym, sym_binary(sym, SYM_REM, rounding->size, sym_const(sym, lanes)), 0));
-    }
+    const Rounding *rounding = rounding_innermost(outermost);
+    const Wide share = term_is_const(rounding->divisor) ? rounding->divisor->value : WIDEST_VECTOR;
+    const Wide lanes = wide_gcd(share, WIDEST_VECTOR) / (share <= WIDEST_VECTOR && share % 2 == 0 ? 2 : 1);
+    if (rounding->quotient && has_guess(subject, rounding->size) && !(rounding->size->flags & TERM_IS_OPAQUE))
+        subject->whole_vectors =
+            sym_and(sym, subject->whole_vectors,
+                    sym_is(sym, sym_binary(sym, SYM_REM, rounding->size, sym_const(sym, lanes)), 0));
 }
 
 Subject *subject_new(Lint *lint, const Launch *launch) {
@@ -257,7 +253,11 @@ Subject *subject_new(Lint *lint, const Launch *launch) {
     subject->seeks_edges = earlier < INSTANCES_WITH_EDGES && !subject->guesses->len;
     for (guint i = 0; i < subject->inputs->len; i++)
         set_ranges(subject, subject->inputs->pdata[i]);
-    assume_whole_vectors(subject);
+    for (int axis = 0; axis < AXES; axis++)
+        assume_whole_vectors(subject, subject->grid[axis]);
+    for (guint i = 0; i < launch->counters->len && subject->guesses->len; i++)
+        assume_whole_vectors(
+            subject, rounding_of(lint->sym, launch, ((const Counter *)launch->counters->pdata[i])->count));
     return subject;
 }
 

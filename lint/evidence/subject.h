@@ -16,8 +16,8 @@ typedef struct Lint {
     const struct Lint *sides;       // all of the file's, as many as the program has
     const RegisterTable *registers; // NULL unless they were measured
     GHashTable *instances;          // IrLaunchSite -> how many Subjects it has had
-    GHashTable *failures;           // IrExpr -> how often that access could not be proved safe
-    GPtrArray *claims;              // Claim
+    GHashTable *failures; // an access's IrExpr, or a buffer -> how often costly work on it was in vain
+    GPtrArray *claims;    // Claim
 } Lint;
 
 typedef struct Subject {

@@ -14,9 +14,10 @@ typedef struct {
     // The rest is for a faulty access.
     Cause cause;
     Evidence evidence;
-    int axis;        // on which the thread is surplus, or -1
-    bool is_implied; // no allocation is in sight
-    bool is_inner;   // it leaves only a member array or a row
+    int axis;          // on which the thread is surplus, or -1
+    bool is_implied;   // no allocation is in sight
+    bool is_inner;     // it leaves only a member array or a row
+    bool is_neighbour; // it is a stencil's, past the last border
     Wide offset, extent;
 } Verdict;
 

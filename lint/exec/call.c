@@ -157,8 +157,10 @@ static const Value *follow(Call *call, const Closure *closure) {
     if (!function->body || is_too_deep(exec, function) ||
         (!exec->launch && g_hash_table_contains(exec->too_costly, function)))
         return NULL;
-    if (!closure && skips_launcher(call))
+    if (!closure && skips_launcher(call)) {
+        exec->launches_met++;
         return value_unknown();
+    }
     if (exec->launch || !exec->frame || g_hash_table_contains(exec->overview->launching, function))
         return run_body(call, closure);
     const State before = state_fork(exec);

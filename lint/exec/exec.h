@@ -51,6 +51,7 @@ struct Exec {
     int rehearsals;        // above 0, code runs only to see what it changes, and nothing is recorded
     int unrolled;          // how many times the enclosing loops repeat this code
     int64_t steps, last_step, calls;
+    int64_t launches_met;      // in rehearsals too
     int64_t kernel_steps_left; // for all the kernels of the unit
     unsigned epoch;
     int object_count;

@@ -95,7 +95,9 @@ static bool rehearse(Exec *exec, const IrStmt *loop, Induction *induction) {
     induction->enters = loop->expr ? eval_condition(exec, loop->expr) : sym_const(exec->sym, 1);
     assume(exec, induction->enters);
     const Path *entered = exec->state.path;
+    const int64_t launches_met = exec->launches_met;
     run_iteration(exec, loop);
+    induction->has_launches = exec->launches_met != launches_met;
     induction->stays = path_since(exec->sym, exec->state.path, path_common(exec->state.path, entered));
     induction->has_breaks = exec->frame->breaks != NULL;
     induction->returns = exec->frame->returns;

@@ -28,7 +28,7 @@ typedef struct {
     const Term *stays;   // the body comes round again, likewise
     int first_term;      // variables from this id on differ between iterations
     bool is_led_by_data; // its condition takes in something opaque
-    bool has_breaks;
+    bool has_breaks, has_launches;
     const Exit *returns, *gotos;
     const Term *last;         // the number of the last iteration that can begin, or NULL
     const Term *last_entered; // `trips` - 1, negative where there are none

@@ -180,14 +180,6 @@ static const char *obstacle(const Exec *exec, const Launch *launch, int earlier)
     return earlier >= MAX_BODIES ? "it is reached with too many different arguments" : NULL;
 }
 
-static guint64 route_to(const Exec *exec, const IrExpr *expr) {
-    static const guint64 odd_factor = 1000003;
-    guint64 route = expr->range.offset * odd_factor + (guint64)exec->entry;
-    for (const Frame *frame = exec->frame; frame && frame->call; frame = frame->caller)
-        route = route * odd_factor + frame->call->range.offset;
-    return route;
-}
-
 static void record(Exec *exec, const LaunchRequest *request, const IrFunction *kernel, const Path *path) {
     const IrExpr *expr = request->expr;
     Launch draft = {.range = expr->site ? expr->site->range : expr->range,
@@ -197,7 +189,6 @@ static void record(Exec *exec, const LaunchRequest *request, const IrFunction *k
                                          : ir_text(exec->arena, expr->args[0]->range),
                     .unread = unread_shape(exec, expr),
                     .entry = exec->entry,
-                    .route = route_to(exec, expr),
                     .host_call = exec->frame->number,
                     .dynamic_shared = request->shared ? value_term(exec, request->shared, &size_type)
                                                       : sym_const(exec->sym, 0),
@@ -264,6 +255,7 @@ static void record_each(Exec *exec, const LaunchRequest *request, const Value *k
 }
 
 void run_launch(Exec *exec, const LaunchRequest *request) {
+    exec->launches_met++;
     if (!exec->rehearsals)
         record_each(exec, request, request->kernel, exec->state.path);
     // With managed memory, the host sees what the kernel wrote.

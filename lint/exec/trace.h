@@ -48,7 +48,6 @@ typedef struct {
     const char *unread;    // why its grid or block could not be parsed, or NULL
     int number;            // its place in the trace
     int entry;             // launches from one entry point share their inputs and objects
-    guint64 route;         // the same for launches from one place through one chain of calls, as in a loop
     int64_t host_call;     // the same for launches from one call of a function
 
     const Value *grid[AXES], *block[AXES];                // integers

@@ -402,9 +402,14 @@ bool sym_same(Sym *sym, const Term *a, const Term *b) {
     return term_equals(sym_expand(sym, sym_sub(sym, a, b)), 0);
 }
 
-bool sym_divides(Sym *sym, const Term *part, const Term *whole) {
+const Term *sym_quotient(Sym *sym, const Term *whole, const Term *part) {
     g_autoptr(Arena) arena = arena_new();
     Normal *normal = normal_new(sym, arena, NULL, true);
     const Poly *divisor = normal_poly(normal, part);
-    return poly_divide(arena, normal_poly(normal, whole), divisor) != NULL;
+    const Poly *quotient = poly_divide(arena, normal_poly(normal, whole), divisor);
+    return quotient ? normal_term(normal, quotient) : NULL;
+}
+
+bool sym_divides(Sym *sym, const Term *part, const Term *whole) {
+    return sym_quotient(sym, whole, part) != NULL;
 }

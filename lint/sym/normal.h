@@ -34,5 +34,7 @@ const Term *normal_term(const Normal *normal, const Poly *poly);
 bool sym_same(Sym *sym, const Term *a, const Term *b);
 // The term multiplied out, read ideally.
 const Term *sym_expand(Sym *sym, const Term *term);
+// whole / part, read ideally; NULL unless that is a polynomial.
+const Term *sym_quotient(Sym *sym, const Term *whole, const Term *part);
 // Whether `whole` is `part` times a polynomial, read ideally.
 bool sym_divides(Sym *sym, const Term *part, const Term *whole);

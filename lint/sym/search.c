@@ -6,7 +6,7 @@
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
-enum { CORNER_INDICES = 7 };
+enum { VECTOR_START = 6, CORNER_INDICES = 6 };
 enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, MAX_SPLITS = 2, STEP_BUDGET = 250000, EVERYDAY = 1000 };
 
 typedef struct {
@@ -150,6 +150,9 @@ static Wide starting_size(Search *search, int start, int order, int sizes) {
         return everyday * (order % 4 + 1) / 2 + 1;
     case 4:
         return sizes <= 2 ? 1024 : 32;
+    // It fills vectors of 16, but no larger block.
+    case VECTOR_START:
+        return sizes <= 1 ? 1008 : sizes <= 3 ? 112 : 48;
     default:
         return awkward[next_random(search) % (G_N_ELEMENTS(awkward) - (sizes > 2 ? 3 : 0))];
     }
@@ -166,7 +169,7 @@ static void set_start(Search *search, int start) {
         sizes += is_free_size(tape_var(tape, i));
     for (guint i = 0; i < tape->vars->len; i++) {
         Slot *var = tape_var(tape, i);
-        const bool is_last = start == 0 || start == 2 || start == 3 || (start > 3 && next_random(search) % 3);
+        const bool is_last = start != 1 && (start < 4 || start == VECTOR_START || next_random(search) % 3);
         if (var->term->var->kind == VAR_INDEX)
             var->setting = (Setting){0, is_last && var->a};
         else if (is_free_size(var))
