@@ -30,7 +30,9 @@ void check_out_of_bounds(Subject *subject) {
                                  say(subject, "a thread %s %s %s", access->is_write ? "writes" : "reads",
                                      is_before ? "before the start of" : "past the end of",
                                      extent_text(subject, verdict)));
-    if (is_before)
+    if (verdict->is_neighbour)
+        claim->advice = "test that the neighbour before exists, as the kernel does for the next one";
+    else if (is_before)
         claim->advice = "guard the access where its index is negative";
     else if (access->object->space == SPACE_DYNAMIC_SHARED)
         claim->advice =

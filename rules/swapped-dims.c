@@ -49,7 +49,8 @@ static bool is_against_alternatives(Subject *subject) {
         with += is_written_alike(launch->written_grid, other->written_grid) &&
                 is_written_alike(launch->written_block, other->written_block);
     }
-    return against > with;
+    // Two sizes of a matrix may be taken either way round.
+    return against > with && !size_parameter(subject, launch->block[0]->term);
 }
 
 // A block is assumed valid where it is a knob or a guess, unless the code shows that it is a count of blocks.

@@ -2,7 +2,9 @@
 
 #include "lint/sym/normal.h"
 
-enum { MAX_NEIGHBOURS = 64 };
+#include <stdlib.h>
+
+enum { MAX_NEIGHBOURS = 64, WIDEST_STENCIL = 4 };
 
 // The offset for the first block, tile, thread and iteration.
 static const Term *at_origin(const Subject *subject, const Access *access) {
@@ -18,42 +20,82 @@ static const Term *at_origin(const Subject *subject, const Access *access) {
     return sym_substitute(subject->sym, term, zeros);
 }
 
-// Whether an element so many bytes before the access's is read only where the coordinate is not the first.
-static bool minds_first_border(Subject *subject, const Access *access, const Term *position,
-                               const Term *bytes) {
+// Whether the neighbour on the other side is read, and never where `crosses` holds.
+static bool is_mirror_minded(Subject *subject, const Access *access, const Term *distance,
+                             const Term *crosses) {
     Sym *sym = subject->sym;
     const GPtrArray *accesses = subject->launch->accesses;
-    const Term *mirrored = sym_sub(sym, access->offset, sym_times(sym, bytes, 2));
+    const Term *mirrored = sym_sub(sym, access->offset, sym_times(sym, distance, 2));
     bool is_minded = false;
     for (guint i = 0; i < accesses->len && i < MAX_NEIGHBOURS; i++) {
         const Access *other = accesses->pdata[i];
         if (other->object != access->object || !sym_same(sym, other->offset, mirrored))
             continue;
-        if (!subject_impossible(subject, other->path, subject->ordinary, sym_is(sym, position, 0)))
+        if (!subject_impossible(subject, other->path, subject->ordinary, crosses))
             return false;
         is_minded = true;
     }
     return is_minded;
 }
 
-const Term *past_last_border(Subject *subject, const Access *access) {
-    Sym *sym = subject->sym;
-    const Coordinate *coordinates = coordinates_of(subject, access);
-    for (int axis = 0; axis < CUTS; axis++) {
-        const Coordinate *coordinate = &coordinates[axis];
-        const Cut cut = cut_of(subject, access, axis);
-        const Term *per_piece =
-            coordinate->has_threads ? stride_of(subject, access->offset, cut.piece) : NULL;
-        const Term *step = per_piece ? sym_quotient(sym, per_piece, cut.rounding->divisor) : NULL;
-        // The first thread's element is one step into the buffer.
-        if (!step || !sym_same(sym, at_origin(subject, access), step))
-            continue;
-        const Term *is_last = sym_le(sym, coordinate->size, sym_plus(sym, coordinate->position, 1));
-        const Box *first;
-        if (minds_first_border(subject, access, coordinate->position, step) &&
-            subject_find(subject, access->path, subject->ordinary, sym_is(sym, coordinate->position, 0),
-                         FIND_QUICKLY, &first))
-            return is_last;
+// How many steps the first thread's access is from the start of the buffer, leaving out a field's offset; or
+// 0.
+static int steps_from_centre(const Subject *subject, const Access *access, const Term *origin,
+                             const Term *step, int direction) {
+    for (int steps = direction; abs(steps) <= WIDEST_STENCIL; steps += direction) {
+        const Term *field =
+            sym_expand(subject->sym, sym_sub(subject->sym, origin, sym_times(subject->sym, step, steps)));
+        if (term_is_const(field) && field->value >= 0 && field->value < MAX(access->object->element_size, 1))
+            return steps;
     }
-    return NULL;
+    return 0;
+}
+
+static bool turns_on_data(const Subject *subject, const Access *access) {
+    return path_since(subject->sym, access->path, subject->launch->kernel_path)->flags & TERM_HAS_OPAQUE;
+}
+
+// The next row starts right after this one's last element, so there is no n + 1st.
+static bool fills_its_row(Subject *subject, const Access *access, int axis) {
+    const Term *row = sym_mul(subject->sym, coordinates_of(subject, access)[axis].size,
+                              element_step(subject, access, axis));
+    for (int other = 0; other < CUTS; other++) {
+        const Term *step = other != axis ? element_step(subject, access, other) : NULL;
+        if (step && sym_same(subject->sym, step, row))
+            return true;
+    }
+    return false;
+}
+
+// The access has a guard of its own for this border, though not the right one.
+static bool tries_to_mind(Subject *subject, const Access *access, int axis) {
+    const Term *size = coordinates_of(subject, access)[axis].size, *bound;
+    const Term *guard = guard_of(subject, access, axis, &bound);
+    return bound && guard->op == SYM_NOT &&
+           !sym_same(subject->sym, sym_sub(subject->sym, bound, guarded_index(guard)),
+                     sym_sub(subject->sym, size, coordinates_of(subject, access)[axis].position));
+}
+
+Overstep overstep_of(Subject *subject, const Access *access, Border border) {
+    Sym *sym = subject->sym;
+    const Term *origin = at_origin(subject, access);
+    for (int axis = 0; axis < CUTS && !term_equals(origin, 0); axis++) {
+        const Coordinate *coordinate = &coordinates_of(subject, access)[axis];
+        const Term *step = element_step(subject, access, axis);
+        const int steps =
+            step ? steps_from_centre(subject, access, origin, step, border == BORDER_LAST ? 1 : -1) : 0;
+        if (!steps)
+            continue;
+        const Term *is_first = sym_not(sym, sym_above(sym, coordinate->position, abs(steps) - 1));
+        const Term *is_last = sym_le(sym, coordinate->size, sym_plus(sym, coordinate->position, abs(steps)));
+        if (!is_mirror_minded(subject, access, sym_times(sym, step, steps),
+                              border == BORDER_LAST ? is_first : is_last))
+            continue;
+        const bool is_certain = !turns_on_data(subject, access) &&
+                                (border == BORDER_FIRST || fills_its_row(subject, access, axis) ||
+                                 tries_to_mind(subject, access, axis));
+        return (Overstep){border == BORDER_LAST ? is_last : sym_lt(sym, access->offset, sym_const(sym, 0)),
+                          is_certain};
+    }
+    return (Overstep){0};
 }

@@ -1,8 +1,13 @@
-// A stencil that keeps its first element from reading before the buffer has no halo, so its last element may
-// not read beyond it either.
+// A stencil that keeps from crossing one border has no halo there, and may well have none at the other.
 #pragma once
 
 #include "lint/evidence/coordinate.h"
 
-// The condition under which the access is such a last element's, to its next neighbour; or NULL.
-const Term *past_last_border(Subject *subject, const Access *access);
+typedef enum { BORDER_FIRST, BORDER_LAST } Border;
+
+typedef struct {
+    const Term *condition; // under which the access crosses; NULL if it is no such neighbour's
+    bool is_certain;       // else a longer buffer, or a mask, may be meant to allow it
+} Overstep;
+
+Overstep overstep_of(Subject *subject, const Access *access, Border border);

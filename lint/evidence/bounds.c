@@ -87,6 +87,8 @@ static void decide(Subject *subject, Verdict *verdict) {
         check_implied(subject, verdict);
     if (access->object->space == SPACE_MEMORY && !in_whole && verdict->outcome != ACCESS_FAULTY)
         check_inclusive(subject, verdict);
+    if (access->object->space == SPACE_MEMORY && !size && verdict->outcome != ACCESS_FAULTY)
+        check_first_border(subject, verdict);
     if (verdict->outcome != ACCESS_FAULTY)
         check_part(subject, verdict);
 }

@@ -271,6 +271,16 @@ const Term *access_is_surplus(Subject *subject, const Access *access) {
     return any;
 }
 
+const Term *element_step(Subject *subject, const Access *access, int axis) {
+    const Cut cut = cut_of(subject, access, axis);
+    const Coordinate *coordinate = &coordinates_of(subject, access)[axis];
+    const Term *bytes = coordinate->has_threads ? stride_of(subject, access->offset, cut.piece) : NULL;
+    const Term *elements = bytes ? stride_of(subject, coordinate->position, cut.piece) : NULL;
+    return elements && !term_equals(elements, 0) && !term_equals(bytes, 0)
+               ? sym_quotient(subject->sym, bytes, elements)
+               : NULL;
+}
+
 const Term *stride_of(const Subject *subject, const Term *term, const Term *variable) {
     g_autoptr(Arena) scratch = arena_new();
     Normal *normal = normal_new(subject->sym, scratch, NULL, true);

@@ -18,5 +18,7 @@ const Coordinate *coordinates_of(Subject *subject, const Access *access);
 const Term *coordinate_is_surplus(Sym *sym, const Coordinate *coordinate);
 // The same on any cut.
 const Term *access_is_surplus(Subject *subject, const Access *access);
+// The bytes from one element to the next along a cut; NULL if the access does not show them.
+const Term *element_step(Subject *subject, const Access *access, int axis);
 // What a term gains from one step of a variable, read ideally; NULL if that varies.
 const Term *stride_of(const Subject *subject, const Term *term, const Term *variable);

@@ -2,6 +2,7 @@
 #include "lint/evidence/cut.h"
 
 #include "lint/evidence/coverage.h"
+#include "lint/evidence/guard.h"
 #include "lint/sym/normal.h"
 
 typedef struct {
@@ -19,21 +20,28 @@ static bool is_on_path(const Tilings *tilings, const Term *condition) {
     return false;
 }
 
+static bool is_iteration(const Term *term) {
+    return term_is_var(term, VAR_INDEX) && !term->var->name;
+}
+
+static bool has_room_for(const Tilings *tilings, const Term *piece) {
+    for (int i = 0; i < tilings->count; i++)
+        if (tilings->cuts[i].piece == piece)
+            return false;
+    return tilings->count < TILINGS && term_contains(tilings->subject->sym, tilings->access->offset, piece);
+}
+
 static void add_tiling(Tilings *tilings, const Term *piece, const Value *count) {
     const Subject *subject = tilings->subject;
     piece = term_unwrapped(piece);
-    for (int i = 0; i < tilings->count; i++)
-        if (tilings->cuts[i].piece == piece)
-            return;
-    const bool is_tile =
-        piece->op == SYM_REM || piece->op == SYM_DIV || (term_is_var(piece, VAR_INDEX) && !piece->var->name);
-    if (tilings->count == TILINGS || !is_tile || !term_contains(subject->sym, tilings->access->offset, piece))
+    if (count->step == STEP_NONE || !(piece->op == SYM_REM || piece->op == SYM_DIV || is_iteration(piece)) ||
+        !has_room_for(tilings, piece))
         return;
     const Rounding *rounding = rounding_of(subject->sym, subject->launch, count);
     // A kernel that is told only how many tiles there are works on whole ones.
     if (rounding->quotient && rounding->rounds_up && !rounding->inner && !term_equals(rounding->divisor, 1) &&
         (size_parameter(subject, rounding->size) || size_is_used(subject, rounding)))
-        tilings->cuts[tilings->count++] = (Cut){piece, rounding};
+        tilings->cuts[tilings->count++] = (Cut){piece, count->term, rounding};
 }
 
 // The count that a flat number stays below, or NULL.
@@ -59,6 +67,35 @@ static void add_quotient(Tilings *tilings, const Term *remainder) {
                        side ? product->left : product->right);
 }
 
+// Whether some access is behind a test of an element of this tile against the size.
+static bool is_guarded_somewhere(const Subject *subject, const Term *piece, const Term *size) {
+    const Launch *launch = subject->launch;
+    for (guint i = 0; i < launch->counters->len; i++) {
+        const Counter *counter = launch->counters->pdata[i];
+        if (counter->test && counter->count->term == size &&
+            sym_mentions(subject->sym, counter->index, piece) && mentions_thread(subject, counter->index))
+            return true;
+    }
+    return false;
+}
+
+// A loop in steps of a tile may count on whole tiles, unless it guards one of its accesses.
+static void add_stepping(Tilings *tilings, const Counter *counter) {
+    const Subject *subject = tilings->subject;
+    const Term *start = term_unwrapped(counter->index);
+    const Term *piece = start->op == SYM_MUL ? start->a : NULL;
+    if (!piece || !is_iteration(piece) || !term_is_const(start->b) || start->b->value < 2 ||
+        !has_room_for(tilings, piece) || !is_guarded_somewhere(subject, piece, counter->count->term))
+        return;
+    const Rounding rounding = {.size = term_unwrapped(counter->count->term),
+                               .divisor = start->b,
+                               .own_divisor = start->b,
+                               .quotient = sym_binary(subject->sym, SYM_DIV, counter->count->term, start->b),
+                               .rounds_up = true};
+    tilings->cuts[tilings->count++] =
+        (Cut){piece, NULL, arena_copy(subject->lint->arena, &rounding, sizeof rounding)};
+}
+
 static const Cut *tilings_of(const Subject *subject, const Access *access) {
     Tilings tilings = {subject, access, g_hash_table_lookup(subject->tilings, access), 0};
     if (tilings.cuts)
@@ -67,9 +104,12 @@ static const Cut *tilings_of(const Subject *subject, const Access *access) {
     g_hash_table_insert(subject->tilings, (gpointer)access, tilings.cuts);
     for (guint i = 0; i < subject->launch->counters->len; i++) {
         const Counter *counter = subject->launch->counters->pdata[i];
-        if (!counter->test || is_on_path(&tilings, counter->test))
-            add_tiling(&tilings, counter->index, counter->count);
-        if (!counter->test && counter->index->op == SYM_REM)
+        if (counter->test && !is_on_path(&tilings, counter->test))
+            continue;
+        add_tiling(&tilings, counter->index, counter->count);
+        if (counter->test)
+            add_stepping(&tilings, counter);
+        else if (counter->index->op == SYM_REM)
             add_quotient(&tilings, counter->index);
     }
     return tilings.cuts;
@@ -77,6 +117,7 @@ static const Cut *tilings_of(const Subject *subject, const Access *access) {
 
 Cut cut_of(const Subject *subject, const Access *access, int axis) {
     if (axis < AXES)
-        return (Cut){subject->launch->block_index[axis], subject->grid[axis]};
+        return (Cut){subject->launch->block_index[axis], subject->launch->grid[axis]->term,
+                     subject->grid[axis]};
     return subject->launch->counters->len ? tilings_of(subject, access)[axis - AXES] : (Cut){0};
 }

@@ -9,6 +9,7 @@ enum { TILINGS = 2, CUTS = AXES + TILINGS };
 
 typedef struct {
     const Term *piece; // the number of the block or tile; NULL where the access has no such cut
+    const Term *count; // of pieces; NULL where the code does not work it out
     const Rounding *rounding;
 } Cut;
 

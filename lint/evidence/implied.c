@@ -2,6 +2,7 @@
 
 #include "lint/evidence/border.h"
 #include "lint/evidence/inclusive.h"
+#include "lint/evidence/padding.h"
 #include "lint/sym/normal.h"
 
 // For the implied extent of one buffer, which may have hundreds of accesses.
@@ -10,7 +11,7 @@ enum { REACH_STEPS = 5000000 };
 // The condition under which the access is one element past a count that the code shows; or NULL.
 static const Term *is_one_past(Subject *subject, const Access *access) {
     const Term *one_past = one_past_count(subject, access);
-    return one_past ? one_past : past_last_border(subject, access);
+    return one_past ? one_past : overstep_of(subject, access, BORDER_LAST).condition;
 }
 
 static const Term *is_beyond(Subject *subject, const Access *access) {
@@ -32,7 +33,8 @@ Wide reach_into(Subject *subject, const Object *object, const Box *box, bool wit
         const Path *path = without_surplus
                                ? path_and(sym, access->path, sym_not(sym, is_beyond(subject, access)))
                                : access->path;
-        if (!subject_impossible(subject, path, box, sym_above(sym, end_of(sym, access), reach)) &&
+        if (!sym_raise_to_maximum(sym, path, box, end_of(sym, access), &reach) &&
+            !subject_impossible(subject, path, box, sym_above(sym, end_of(sym, access), reach)) &&
             sym_maximum(sym, path, box, end_of(sym, access), &end))
             reach = MAX(reach, end);
     }
@@ -228,7 +230,8 @@ void check_implied(Subject *subject, Verdict *verdict) {
     if (!includes_size(subject, &implied) && !coordinates[implied.axis].is_borrowed)
         grade_relation(subject, &implied);
     implied.evidence.is_edge |= is_spare_element(subject, &implied) || guards_a_halo(subject, &implied) ||
-                                takes_one_more(subject, &implied) || is_per_thread(subject, &implied);
+                                takes_one_more(subject, &implied) || is_per_thread(subject, &implied) ||
+                                is_padded(subject, access);
     if (verdict->outcome != ACCESS_FAULTY || !implied.evidence.is_edge)
         *verdict = implied;
 }
@@ -240,6 +243,22 @@ void check_inclusive(Subject *subject, Verdict *verdict) {
     if (!one_past || !find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
         return;
     implied.is_neighbour = !one_past_count(subject, access);
+    implied.evidence.is_edge |= implied.is_neighbour && !overstep_of(subject, access, BORDER_LAST).is_certain;
+    *verdict = implied;
+}
+
+void check_first_border(Subject *subject, Verdict *verdict) {
+    const Access *access = verdict->access;
+    const Overstep overstep = overstep_of(subject, access, BORDER_FIRST);
+    Verdict implied = {
+        .access = access, .cause = CAUSE_OTHER, .axis = -1, .is_implied = true, .is_neighbour = true};
+    if (!overstep.condition ||
+        !find_fault(subject, &implied, overstep.condition, sym_const(subject->sym, 0), true))
+        return;
+    implied.extent =
+        reach_into(subject, access->object, subject_fix_inputs(subject, implied.evidence.witness), false);
+    implied.evidence.is_edge |= !overstep.is_certain;
+    implied.evidence.is_error = false;
     *verdict = implied;
 }
 

@@ -8,7 +8,9 @@
 void check_implied(Subject *subject, Verdict *verdict);
 // For the thread that `index <= count` lets through, or that reads past a stencil's last border.
 void check_inclusive(Subject *subject, Verdict *verdict);
-// The same where it reaches the next part of a buffer that is carved up.
+// For the thread that reads before a stencil's first border.
+void check_first_border(Subject *subject, Verdict *verdict);
+// For an inclusive guard whose thread reaches the next part of a buffer that is carved up.
 void check_part(Subject *subject, Verdict *verdict);
 enum { REACH_UNKNOWN = -1 };
 // The end of the last byte of `object` that the launch reaches within `box`, by all threads or by those that

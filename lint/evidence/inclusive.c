@@ -77,6 +77,21 @@ static bool is_inclusive_guard(const Subject *subject, const Term *condition) {
            subject_is_threaded(subject, condition->a) && !subject_is_threaded(subject, condition->b);
 }
 
+// A column that is clamped to the row's length, and not to its last element.
+static const Term *clamps_to_row_length(Subject *subject, const Access *access) {
+    g_autoptr(GPtrArray) parts = term_parts(access->offset);
+    for (guint i = 0; i < parts->len; i++) {
+        const Term *clamp = parts->pdata[i];
+        const Term *count = clamp->op != SYM_MIN                     ? NULL
+                            : subject_is_threaded(subject, clamp->a) ? clamp->b
+                                                                     : clamp->a;
+        if (count && !subject_is_threaded(subject, count) && subject_is_threaded(subject, clamp) &&
+            is_row_length(subject, access, clamp, count))
+            return sym_le(subject->sym, count, clamp);
+    }
+    return NULL;
+}
+
 const Term *one_past_count(Subject *subject, const Access *access) {
     for (const Path *step = access->path; step && step != subject->launch->kernel_path; step = step->before) {
         const Term *index = step->condition->a, *count = step->condition->b;
@@ -87,7 +102,7 @@ const Term *one_past_count(Subject *subject, const Access *access) {
               alternatives_stop_before(subject, access, count))))
             return sym_le(subject->sym, count, index);
     }
-    return NULL;
+    return clamps_to_row_length(subject, access);
 }
 
 const Term *reaches_next_part(const Subject *subject, const Access *access) {

@@ -33,7 +33,7 @@ static bool is_global_write(const Access *access) {
 // Blocks of one thread, in a kernel that tells only threads apart, leave the other threads' elements alone.
 static Claim *claim_lone_threads(Subject *subject) {
     const Launch *launch = subject->launch;
-    if (!term_equals(subject_threads(subject), 1) || launch->reads_block_index[0] ||
+    if (!term_equals(subject_threads(subject), 1) || launch->draws_tickets || launch->reads_block_index[0] ||
         launch->reads_block_index[1] || launch->reads_block_index[2])
         return NULL;
     for (int axis = 0; axis < AXES; axis++) {
@@ -59,7 +59,7 @@ static const Access *telling_write(const Subject *subject, int axis) {
     const Launch *launch = subject->launch;
     for (guint i = 0; i < launch->accesses->len; i++) {
         const Access *access = launch->accesses->pdata[i];
-        if (is_global_write(access) &&
+        if (is_global_write(access) && !(access->offset->flags & TERM_IS_OPAQUE) &&
             (axis > 0 ||
              (sym_mentions(subject->sym, access->offset, launch->thread_index[0]) &&
               !term_is_const(launch->thread_index[0]) && !has_iteration(subject, access->offset))))
@@ -89,6 +89,27 @@ static Claim *claim_repeated_blocks(Subject *subject, int axis) {
     claim->detail = say(subject, "the %s blocks along %c all do the same work",
                         text_at_witness(subject, evidence.witness, blocks), letter);
     claim_relate(claim, write->expr->range, "each of them writes the same elements");
+    return claim;
+}
+
+// The one block's threads, in a kernel that tells only blocks apart, leave the other blocks' elements alone.
+static Claim *claim_lone_block(Subject *subject) {
+    const Launch *launch = subject->launch;
+    if (!term_equals(shape_volume(subject->sym, launch->grid), 1) || launch->cooperates ||
+        launch->draws_tickets || launch->reads_thread_index[0] || launch->reads_thread_index[1] ||
+        launch->reads_thread_index[2])
+        return NULL;
+    g_autoptr(GPtrArray) accesses = covering_accesses(subject, 0);
+    const Access *write = accesses->len ? accesses->pdata[0] : NULL;
+    Gap gap;
+    if (!write || !write->is_write || has_iteration(subject, write->offset) ||
+        !find_gap(subject, write, 0, sym_above(subject->sym, launch->block[0]->term, 1),
+                  GAP_IN_THIS_LAUNCH | GAP_TRUSTS_GUESSES, &gap))
+        return NULL;
+    Claim *claim =
+        claim_exchange(subject, &gap.evidence, "the kernel reads only blockIdx, and there is one block");
+    describe_gap(subject, claim, &gap);
+    claim_relate(claim, write->expr->range, "every thread makes this same access");
     return claim;
 }
 
@@ -156,6 +177,7 @@ Claim *claim_misfit(Subject *subject) {
     Claim *claim = claim_lone_threads(subject);
     for (int axis = 0; axis < AXES && !claim; axis++)
         claim = claim_repeated_blocks(subject, axis);
+    claim = claim ? claim : claim_lone_block(subject);
     claim = claim ? claim : claim_overlap(subject);
     return claim ? claim : claim_broken_team(subject);
 }

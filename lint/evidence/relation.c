@@ -1,16 +1,25 @@
 #include "lint/evidence/relation.h"
 
 #include "lint/evidence/coordinate.h"
+#include "lint/sym/normal.h"
 
 enum { MAX_SINGLE_VARIATIONS = 4, SMALL_OFFSET = 1 << 20 };
 
-// The condition is on a position that goes on from block to block, or from one pass of a loop to the next.
+// The condition is on a position that goes on from block to block, or by a block's width in a loop.
 static bool spans_pieces(const Subject *subject, const Access *access, const Term *condition) {
     const Launch *launch = subject->launch;
     if (sym_mentions(subject->sym, condition, launch->block_index[0]))
         return !term_equals(launch->grid[0]->term, 1);
-    return has_iteration(subject, condition) && !has_iteration(subject, access->offset) &&
-           mentions_thread(subject, condition);
+    const Term *less = condition->op == SYM_NOT && condition->a->op == SYM_LE ? condition->a->b : NULL;
+    const GPtrArray *vars =
+        less && !has_iteration(subject, access->offset) ? sym_vars(subject->sym, less) : NULL;
+    for (guint i = 0; vars && i < vars->len; i++) {
+        const Term *pass =
+            has_iteration(subject, vars->pdata[i]) ? stride_of(subject, less, vars->pdata[i]) : NULL;
+        if (pass && sym_same(subject->sym, pass, launch->block[0]->term))
+            return true;
+    }
+    return false;
 }
 
 // A small index that overruns a fixed array is not excused by a problem too small to reach it.

@@ -3,6 +3,8 @@
 #include "lint/sym/normal.h"
 
 enum { NEIGHBOURS = 64, MAX_ALTERNATIVES = 12 };
+// One kernel may well work on the n + 1 ends of what another has n of, as on a staggered grid.
+enum { OUTVOTES_INCLUSIVE = 2 };
 
 static bool is_alternative(const Launch *launch, const Launch *other) {
     const Path *fork = path_common(launch->host_path, other->host_path);
@@ -38,6 +40,11 @@ const GPtrArray *alternatives_of(Subject *subject) {
 
 bool is_written_alike(const Term *const a[AXES], const Term *const b[AXES]) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+// A template counts once.
+static void add_kernel(GHashTable *kernels, const Launch *launch) {
+    g_hash_table_add(kernels, GUINT_TO_POINTER(launch->kernel->range.offset));
 }
 
 // A term of `other`, for the same thread of the subject.
@@ -101,13 +108,17 @@ void borrow_guard(Subject *subject, const Access *access, int axis, Coordinate *
     if (!is_tested && borrow_from(subject, launch, access, axis, coordinate))
         return;
     const GPtrArray *others = alternatives_of(subject);
+    g_autoptr(GHashTable) lenders = g_hash_table_new(NULL, NULL);
+    Coordinate lent;
     for (guint i = 0; i < others->len && (i > 0 || has_any_guard(subject, access)); i++) {
         const Launch *other = others->pdata[i];
         if (is_written_alike(launch->written_grid, other->written_grid) &&
             is_written_alike(launch->written_block, other->written_block) &&
-            borrow_from(subject, other, access, axis, coordinate))
-            return;
+            borrow_from(subject, other, access, axis, &lent))
+            add_kernel(lenders, other);
     }
+    if (g_hash_table_size(lenders) >= (guard ? OUTVOTES_INCLUSIVE : 1))
+        *coordinate = lent;
 }
 
 static bool stops_before(Sym *sym, const Launch *launch, const Access *access, const Term *count) {
@@ -122,7 +133,7 @@ static bool stops_before(Sym *sym, const Launch *launch, const Access *access, c
 
 bool alternatives_stop_before(Subject *subject, const Access *access, const Term *count) {
     const GPtrArray *others = alternatives_of(subject);
-    bool is_shown = false;
+    g_autoptr(GHashTable) witnesses = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < others->len; i++) {
         const Launch *other = others->pdata[i];
         bool uses = false, stops = true;
@@ -132,7 +143,8 @@ bool alternatives_stop_before(Subject *subject, const Access *access, const Term
             stops = sibling->object != access->object ||
                     (sibling->width == access->width && stops_before(subject->sym, other, sibling, count));
         }
-        is_shown |= uses && stops && !other->shortfall;
+        if (uses && stops && !other->shortfall)
+            add_kernel(witnesses, other);
     }
-    return is_shown;
+    return g_hash_table_size(witnesses) >= OUTVOTES_INCLUSIVE;
 }

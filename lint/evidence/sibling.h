@@ -9,5 +9,5 @@ const GPtrArray *alternatives_of(Subject *subject);
 bool is_written_alike(const Term *const a[AXES], const Term *const b[AXES]);
 // With a grid that was not rounded from anything, takes the coordinate from a guard on the same element.
 void borrow_guard(Subject *subject, const Access *access, int axis, Coordinate *coordinate);
-// Whether an alternative indexes the access's buffer only behind a test that the index is below `count`.
+// Whether several alternatives index the access's buffer only behind a test that the index is below `count`.
 bool alternatives_stop_before(Subject *subject, const Access *access, const Term *count);

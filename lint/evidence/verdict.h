@@ -17,7 +17,7 @@ typedef struct {
     int axis;          // on which the thread is surplus, or -1
     bool is_implied;   // no allocation is in sight
     bool is_inner;     // it leaves only a member array or a row
-    bool is_neighbour; // it is a stencil's, past the last border
+    bool is_neighbour; // it is a stencil's, across a border
     Wide offset, extent;
 } Verdict;
 

@@ -40,18 +40,27 @@ const Value *builtin_value(Exec *exec, const char *name, int axis) {
         launch->reads_block_index[axis] = true;
         return value_int(exec, launch->block_index[axis]);
     }
-    return value_int(exec, (strcmp(name, "blockDim") == 0 ? launch->block : launch->grid)[axis]->term);
+    // The grid keeps the steps that made it, since it may count a loop's tiles too.
+    return strcmp(name, "blockDim") == 0 ? value_int(exec, launch->block[axis]->term) : launch->grid[axis];
 }
 
 void note_counter(Exec *exec, IrOp op, const Value *a, const Value *b) {
-    if (!exec->launch || exec->rehearsals || exec->launch->counters->len == MAX_COUNTERS ||
-        b->step == STEP_NONE || !(a->term->flags & TERM_HAS_INDEX) || (b->term->flags & TERM_HAS_INDEX))
+    Sym *sym = exec->sym;
+    GPtrArray *counters = exec->launch && !exec->rehearsals ? exec->launch->counters : NULL;
+    if (!counters || counters->len == MAX_COUNTERS || !(a->term->flags & TERM_HAS_INDEX) ||
+        (b->term->flags & TERM_HAS_INDEX))
         return;
-    const Counter counter = op == IR_OP_REM || op == IR_OP_DIV
-                                ? (Counter){sym_binary(exec->sym, SYM_REM, a->term, b->term), b, NULL}
-                                : (Counter){a->term, b, sym_lt(exec->sym, a->term, b->term)};
-    if (op == IR_OP_REM || op == IR_OP_DIV || op == IR_OP_LT || op == IR_OP_GE)
-        g_ptr_array_add(exec->launch->counters, arena_copy(exec->arena, &counter, sizeof counter));
+    Counter counter = {a->term, b, NULL};
+    if (op == IR_OP_LT || op == IR_OP_GE)
+        counter.test = sym_lt(sym, a->term, b->term);
+    else if (op == IR_OP_LE || op == IR_OP_GT)
+        counter.test = sym_le(sym, a->term, b->term);
+    else if ((op == IR_OP_REM || op == IR_OP_DIV) && b->step != STEP_NONE)
+        counter.index = sym_binary(sym, SYM_REM, a->term, b->term);
+    else
+        return;
+    if (b->step != STEP_NONE || !term_is_const(b->term))
+        g_ptr_array_add(counters, arena_copy(exec->arena, &counter, sizeof counter));
 }
 
 // The kernel of a refused launch is still read, for what it shows of the author's meaning.

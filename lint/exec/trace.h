@@ -31,11 +31,11 @@ typedef struct {
     const Path *path;
 } Teamwork;
 
-// An index that the kernel tests against, or takes apart by, a count that was worked out from something else.
+// An index that the kernel tests against a count, or takes apart by one.
 typedef struct {
     const Term *index;
     const Value *count;
-    const Term *test; // `index < count`; NULL where the index is a remainder by the count
+    const Term *test; // that the index is within the count; NULL where the index is a remainder by the count
 } Counter;
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
-enum { STEP_BUDGET = 80000 };
+enum { STEP_BUDGET = 80000, MAXIMUM_BUDGET = 200000 };
 
 typedef struct {
     Tape tape;
@@ -31,25 +31,38 @@ static Interval slot_range(const Exhaustion *state, const Slot *slot) {
     return term_range_from(slot->term, a, b, state->ranges[slot->c]);
 }
 
-static bool refutes(Exhaustion *state) {
+// Returns whether a condition is false throughout. `open` gets the variables behind those that may be.
+static bool rules_out(Exhaustion *state, uint64_t *open) {
     const Tape *tape = &state->tape;
     state->steps_left -= tape->slots->len;
     for (guint i = 1; i < tape->slots->len; i++)
         state->ranges[i] = slot_range(state, tape_slot(tape, (int)i));
-    uint64_t open = 0;
+    *open = 0;
     for (guint i = 0; i < state->roots->len; i++) {
         const int root = g_array_index(state->roots, int, i);
         if (state->ranges[root].hi == 0)
             return true;
-        open |= state->ranges[root].lo == 0 ? tape_slot(tape, root)->vars : 0;
+        *open |= state->ranges[root].lo == 0 ? tape_slot(tape, root)->vars : 0;
     }
+    return false;
+}
+
+static Slot *widest_index(const Tape *tape, uint64_t among) {
     Slot *widest = NULL;
     for (guint i = 0; i < tape->vars->len; i++) {
         Slot *var = tape_var(tape, i);
-        if ((open >> (i % 64) & 1) && var->term->var->kind == VAR_INDEX && !is_point(var->range) &&
+        if ((among >> (i % 64) & 1) && var->term->var->kind == VAR_INDEX && !is_point(var->range) &&
             (!widest || var->range.hi - var->range.lo > widest->range.hi - widest->range.lo))
             widest = var;
     }
+    return widest;
+}
+
+static bool refutes(Exhaustion *state) {
+    uint64_t open;
+    if (rules_out(state, &open))
+        return true;
+    Slot *widest = widest_index(&state->tape, open);
     if (!widest || state->steps_left < 0)
         return false;
     const Interval whole = widest->range;
@@ -100,6 +113,46 @@ bool exhaust_refutes(Sym *sym, const GPtrArray *conditions, const Box *box, cons
     *sym_steps(sym) += 2 * (STEP_BUDGET - state.steps_left);
     tape_clear(&state.tape);
     return refuted;
+}
+
+// Raises `best` to the slot's largest value. Fails where that turns on more than the indices.
+static bool maximise(Exhaustion *state, int slot, Wide *best) {
+    uint64_t open;
+    if (rules_out(state, &open) || state->ranges[slot].hi <= *best)
+        return true;
+    Slot *widest = widest_index(&state->tape, open | tape_slot(&state->tape, slot)->vars);
+    if (!widest && is_point(state->ranges[slot]))
+        *best = state->ranges[slot].hi;
+    if (!widest || state->steps_left < 0)
+        return state->ranges[slot].hi == *best;
+    const Interval whole = widest->range;
+    const Wide middle = whole.lo + (whole.hi - whole.lo) / 2;
+    widest->range = (Interval){middle + 1, whole.hi};
+    const bool has_upper = maximise(state, slot, best);
+    widest->range = (Interval){whole.lo, middle};
+    const bool is_done = has_upper && maximise(state, slot, best);
+    widest->range = whole;
+    return is_done;
+}
+
+bool sym_raise_to_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *best) {
+    g_autoptr(GArray) roots = g_array_new(false, false, sizeof(int));
+    g_autoptr(GPtrArray) unrelated = path_conditions(path);
+    g_autoptr(GPtrArray) conditions = path_take_related(sym, unrelated, term);
+    Exhaustion state = {.tape = tape_new(sym, box), .roots = roots, .steps_left = MAXIMUM_BUDGET};
+    for (guint i = 0; i < conditions->len; i++)
+        if (((const Term *)conditions->pdata[i])->flags & TERM_HAS_INDEX)
+            add_root(&state, conditions->pdata[i]);
+    const int slot = tape_add(&state.tape, term);
+    g_autofree Interval *ranges = g_new0(Interval, state.tape.slots->len);
+    state.ranges = ranges;
+    bound_indices(&state);
+    Wide found = *best;
+    const bool is_done = maximise(&state, slot, &found);
+    *best = is_done ? found : *best;
+    *sym_steps(sym) += 2 * (MAXIMUM_BUDGET - state.steps_left);
+    tape_clear(&state.tape);
+    return is_done;
 }
 
 Interval sym_range(Sym *sym, const Box *box, const Term *term) {
