@@ -52,7 +52,12 @@ static int steps_from_centre(const Subject *subject, const Access *access, const
 }
 
 static bool turns_on_data(const Subject *subject, const Access *access) {
-    return path_since(subject->sym, access->path, subject->launch->kernel_path)->flags & TERM_HAS_OPAQUE;
+    // Disjunctions and hints are what is left of branches that have joined again, and of loops.
+    for (const Path *step = access->path; step && step != subject->launch->kernel_path; step = step->before)
+        if ((step->condition->flags & TERM_HAS_OPAQUE) && step->condition->op != SYM_OR &&
+            step->condition->op != SYM_HINT)
+            return true;
+    return false;
 }
 
 // The next row starts right after this one's last element, so there is no n + 1st.

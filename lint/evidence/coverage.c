@@ -62,8 +62,8 @@ static bool is_untouched(Subject *subject, const Object *object, Wide offset, co
     return true;
 }
 
-bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, unsigned flags,
-              Gap *gap) {
+static bool find_wanted_gap(Subject *subject, const Access *access, int axis, const Term *wanted,
+                            unsigned flags, Gap *gap) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;
     const Term *block = index_of(launch, axis),
@@ -100,6 +100,27 @@ bool find_gap(Subject *subject, const Access *access, int axis, const Term *want
         gap->evidence.witness);
     gap->evidence.is_error &= !gap->evidence.is_edge;
     return true;
+}
+
+// Each input that only scales the index is at least the size, as a pitch is; else rows would overlap.
+static const Term *with_roomy_pitches(const Subject *subject, const Access *access, const Term *size,
+                                      const Term *wanted) {
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    add_value_inputs(access->offset, inputs);
+    for (guint i = 0; i < inputs->len; i++)
+        if (!is_among(subject->shaping, inputs->pdata[i]))
+            wanted = sym_and(subject->sym, wanted, sym_le(subject->sym, size, inputs->pdata[i]));
+    return wanted;
+}
+
+bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, unsigned flags,
+              Gap *gap) {
+    if (find_wanted_gap(subject, access, axis, wanted, flags, gap))
+        return true;
+    const Term *roomy = axis == 0 && gap->evidence.target
+                            ? with_roomy_pitches(subject, access, subject->grid[0]->size, wanted)
+                            : wanted;
+    return roomy != wanted && find_wanted_gap(subject, access, axis, roomy, flags, gap);
 }
 
 bool find_remainder(Subject *subject, const Access *access, const Rounding *rounding, Gap *gap) {

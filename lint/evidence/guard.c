@@ -29,13 +29,18 @@ static bool limits_piece(const Subject *subject, const Term *condition, const Te
     return true;
 }
 
+// The count of tiles itself, and data, are no guards within a tile.
+static bool tests_element(const Subject *subject, const Term *condition) {
+    return !(condition->flags & TERM_HAS_OPAQUE) && mentions_thread(subject, condition);
+}
+
 const Term *guard_of(const Subject *subject, const Access *access, int axis, const Term **bound) {
     const Launch *launch = subject->launch;
     const Term *guard = NULL, *piece = cut_of(subject, access, axis).piece;
     *bound = NULL;
     for (const Path *step = access->path; piece && step && step != launch->kernel_path && !*bound;
          step = step->before)
-        if ((axis < AXES || mentions_thread(subject, step->condition)) &&
+        if ((axis < AXES || tests_element(subject, step->condition)) &&
             limits_piece(subject, step->condition, piece, bound))
             guard = step->condition;
     return guard;

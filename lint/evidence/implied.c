@@ -153,16 +153,16 @@ static bool expects_any_size(Subject *subject, const Access *access) {
     const Coordinate *coordinates = coordinates_of(subject, access);
     bool has_guard = false, may_be_habit = false;
     for (int axis = 0; axis < CUTS && subject->guesses->len; axis++) {
-        if (!coordinates[axis].has_threads)
-            continue;
         const Term *size = coordinates[axis].size, *bound;
         const Term *guard = guard_of(subject, access, axis, &bound);
+        has_guard |= bound != NULL;
+        if (!coordinates[axis].has_threads)
+            continue;
         const Rounding *rounding = cut_of(subject, access, axis).rounding;
         // A guard against some other guess is tied to this one in a way that was lost.
         if (bound ? !is_near_size(subject->sym, bound, size, rounding) && guard->op != SYM_LE
                   : !rounding->quotient || !rounding->rounds_up)
             return false;
-        has_guard |= bound != NULL;
         may_be_habit |= !bound && !may_be_ragged(subject, size);
     }
     return has_guard || !may_be_habit;
@@ -240,7 +240,8 @@ void check_inclusive(Subject *subject, Verdict *verdict) {
     const Access *access = verdict->access;
     const Term *one_past = is_one_past(subject, access);
     Verdict implied = {.access = access, .cause = CAUSE_WRONG_GUARD, .axis = -1, .is_implied = true};
-    if (!one_past || !find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
+    if (!one_past || subject_impossible(subject, access->path, subject->ordinary, one_past) ||
+        !find_implied(subject, &implied, one_past, sym_const(subject->sym, 0), true))
         return;
     implied.is_neighbour = !one_past_count(subject, access);
     implied.evidence.is_edge |= implied.is_neighbour && !overstep_of(subject, access, BORDER_LAST).is_certain;

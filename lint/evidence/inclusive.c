@@ -72,6 +72,32 @@ static bool counts_elements(const Subject *subject, const Access *access, const 
            sym_same(subject->sym, access->offset, sym_times(subject->sym, index, access->width));
 }
 
+// n is rows times columns, and the index is taken apart by one of them.
+static bool is_unflattened(const Subject *subject, const Term *index, const Term *count) {
+    const GPtrArray *counters = subject->launch->counters;
+    for (guint i = 0; i < counters->len && !term_is_const(count); i++) {
+        const Counter *counter = counters->pdata[i];
+        const Term *rows = !counter->test && counter->index->op == SYM_REM &&
+                                   term_unwrapped(counter->index->a) == term_unwrapped(index)
+                               ? sym_quotient(subject->sym, count, counter->count->term)
+                               : NULL;
+        if (rows && !term_is_const(rows))
+            return true;
+    }
+    return false;
+}
+
+// The grid has a block for each of the n, as far as it is not clamped.
+static bool counts_blocks(const Subject *subject, const Term *index, const Term *count) {
+    for (int axis = 0; axis < AXES && !term_is_const(count); axis++) {
+        const Term *stride = stride_of(subject, index, subject->launch->block_index[axis]);
+        if (stride && term_equals(stride, 1) && !subject->grid[axis]->quotient &&
+            subject->grid[axis]->is_clamped && sym_same(subject->sym, subject->grid[axis]->size, count))
+            return true;
+    }
+    return false;
+}
+
 static bool is_inclusive_guard(const Subject *subject, const Term *condition) {
     return condition->op == SYM_LE && g_hash_table_contains(subject->lint->trace->comparisons, condition) &&
            subject_is_threaded(subject, condition->a) && !subject_is_threaded(subject, condition->b);
@@ -96,10 +122,11 @@ const Term *one_past_count(Subject *subject, const Access *access) {
     for (const Path *step = access->path; step && step != subject->launch->kernel_path; step = step->before) {
         const Term *index = step->condition->a, *count = step->condition->b;
         if (is_inclusive_guard(subject, step->condition) &&
-            (counts_elements(subject, access, index, count) || is_row_length(subject, access, index, count) ||
+            (counts_elements(subject, access, index, count) || counts_blocks(subject, index, count) ||
+             is_row_length(subject, access, index, count) ||
              is_excluded_elsewhere(subject, access, index, count) ||
              (sym_same(subject->sym, access->offset, sym_times(subject->sym, index, access->width)) &&
-              alternatives_stop_before(subject, access, count))))
+              (is_unflattened(subject, index, count) || alternatives_stop_before(subject, access, count)))))
             return sym_le(subject->sym, count, index);
     }
     return clamps_to_row_length(subject, access);

@@ -59,10 +59,11 @@ static const Access *telling_write(const Subject *subject, int axis) {
     const Launch *launch = subject->launch;
     for (guint i = 0; i < launch->accesses->len; i++) {
         const Access *access = launch->accesses->pdata[i];
-        if (is_global_write(access) && !(access->offset->flags & TERM_IS_OPAQUE) &&
-            (axis > 0 ||
-             (sym_mentions(subject->sym, access->offset, launch->thread_index[0]) &&
-              !term_is_const(launch->thread_index[0]) && !has_iteration(subject, access->offset))))
+        if (access->is_write && access->object->space != SPACE_LOCAL &&
+            !(access->offset->flags & TERM_IS_OPAQUE) &&
+            (axis > 0 ? is_global_write(access)
+                      : (sym_mentions(subject->sym, access->offset, launch->thread_index[0]) &&
+                         !term_is_const(launch->thread_index[0]) && !has_iteration(subject, access->offset))))
             return access;
     }
     return NULL;
@@ -88,7 +89,7 @@ static Claim *claim_repeated_blocks(Subject *subject, int axis) {
                            letter, letter));
     claim->detail = say(subject, "the %s blocks along %c all do the same work",
                         text_at_witness(subject, evidence.witness, blocks), letter);
-    claim_relate(claim, write->expr->range, "each of them writes the same elements");
+    claim_relate(claim, write->expr->range, "each of them makes this same write");
     return claim;
 }
 

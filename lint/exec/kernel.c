@@ -55,7 +55,7 @@ void note_counter(Exec *exec, IrOp op, const Value *a, const Value *b) {
         counter.test = sym_lt(sym, a->term, b->term);
     else if (op == IR_OP_LE || op == IR_OP_GT)
         counter.test = sym_le(sym, a->term, b->term);
-    else if ((op == IR_OP_REM || op == IR_OP_DIV) && b->step != STEP_NONE)
+    else if (op == IR_OP_REM || op == IR_OP_DIV)
         counter.index = sym_binary(sym, SYM_REM, a->term, b->term);
     else
         return;

@@ -5,12 +5,13 @@
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
-enum { STEP_BUDGET = 80000, MAXIMUM_BUDGET = 200000 };
+enum { STEP_BUDGET = 80000, MAXIMUM_BUDGET = 500000 };
 
 typedef struct {
     Tape tape;
     GArray *roots;
     Interval *ranges; // of each slot
+    uint64_t divided; // the variables in the dividends of remainders
     int64_t steps_left;
 } Exhaustion;
 
@@ -47,7 +48,7 @@ static bool rules_out(Exhaustion *state, uint64_t *open) {
     return false;
 }
 
-static Slot *widest_index(const Tape *tape, uint64_t among) {
+static Slot *widest_among(const Tape *tape, uint64_t among) {
     Slot *widest = NULL;
     for (guint i = 0; i < tape->vars->len; i++) {
         Slot *var = tape_var(tape, i);
@@ -58,11 +59,17 @@ static Slot *widest_index(const Tape *tape, uint64_t among) {
     return widest;
 }
 
+// Intervals say little of a remainder until its dividend is narrow, so the indices in one are halved first.
+static Slot *next_to_halve(const Exhaustion *state, uint64_t among) {
+    Slot *divided = widest_among(&state->tape, among & state->divided);
+    return divided ? divided : widest_among(&state->tape, among);
+}
+
 static bool refutes(Exhaustion *state) {
     uint64_t open;
     if (rules_out(state, &open))
         return true;
-    Slot *widest = widest_index(&state->tape, open);
+    Slot *widest = next_to_halve(state, open);
     if (!widest || state->steps_left < 0)
         return false;
     const Interval whole = widest->range;
@@ -93,6 +100,7 @@ static void bound_indices(Exhaustion *state) {
         if (slot->term->op == SYM_VAR && slot->a)
             slot->range.hi = CLAMP(state->ranges[slot->a].hi, slot->range.lo, slot->range.hi);
         state->ranges[i] = slot_range(state, slot);
+        state->divided |= slot->term->op == SYM_REM ? tape_slot(&state->tape, slot->a)->vars : 0;
     }
 }
 
@@ -120,7 +128,7 @@ static bool maximise(Exhaustion *state, int slot, Wide *best) {
     uint64_t open;
     if (rules_out(state, &open) || state->ranges[slot].hi <= *best)
         return true;
-    Slot *widest = widest_index(&state->tape, open | tape_slot(&state->tape, slot)->vars);
+    Slot *widest = next_to_halve(state, open | tape_slot(&state->tape, slot)->vars);
     if (!widest && is_point(state->ranges[slot]))
         *best = state->ranges[slot].hi;
     if (!widest || state->steps_left < 0)
@@ -141,7 +149,8 @@ bool sym_raise_to_maximum(Sym *sym, const Path *path, const Box *box, const Term
     g_autoptr(GPtrArray) conditions = path_take_related(sym, unrelated, term);
     Exhaustion state = {.tape = tape_new(sym, box), .roots = roots, .steps_left = MAXIMUM_BUDGET};
     for (guint i = 0; i < conditions->len; i++)
-        if (((const Term *)conditions->pdata[i])->flags & TERM_HAS_INDEX)
+        if ((((const Term *)conditions->pdata[i])->flags & (TERM_HAS_INDEX | TERM_HAS_OPAQUE)) ==
+            TERM_HAS_INDEX)
             add_root(&state, conditions->pdata[i]);
     const int slot = tape_add(&state.tape, term);
     g_autofree Interval *ranges = g_new0(Interval, state.tape.slots->len);

@@ -6,7 +6,7 @@
 #include "lint/sym/solve.h"
 #include "lint/sym/tape.h"
 
-enum { VECTOR_START = 6, CORNER_INDICES = 6 };
+enum { SMALLEST_START = 2, VECTOR_START = 6, CORNER_INDICES = 6 };
 enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, MAX_SPLITS = 2, STEP_BUDGET = 250000, EVERYDAY = 1000 };
 
 typedef struct {
@@ -144,7 +144,7 @@ static Wide starting_size(Search *search, int start, int order, int sizes) {
     case 0:
     case 1:
         return everyday - (order % 4) * everyday / 4;
-    case 2:
+    case SMALLEST_START:
         return 1;
     case 3:
         return everyday * (order % 4 + 1) / 2 + 1;
@@ -247,13 +247,28 @@ static bool try_corners(Search *search) {
     return false;
 }
 
-// Climbing misses a lone thread at the edge of a guard. With everyday inputs, exhaustion finds it.
-static bool climb_from_exhaustion(Search *search, const GPtrArray *conditions) {
+// Meets the conditions that the inputs alone decide.
+static bool settle_inputs(Search *search, int start) {
+    GArray *all = search->roots;
+    g_autoptr(GArray) on_inputs = g_array_new(false, false, sizeof(int));
+    for (guint i = 0; i < all->len; i++)
+        if (!(tape_slot(&search->tape, g_array_index(all, int, i))->term->flags & TERM_HAS_INDEX))
+            g_array_append_val(on_inputs, g_array_index(all, int, i));
+    search->roots = on_inputs;
+    search->last_step = *sym_steps(search->tape.sym) + STEP_BUDGET / STARTS;
+    set_start(search, start);
+    const bool is_settled = climb(search, INPUTS_FIRST);
+    search->roots = all;
+    return is_settled;
+}
+
+// Climbing misses a lone thread at the edge of a guard. With the inputs settled, exhaustion finds it.
+static bool climb_from_exhaustion(Search *search, const GPtrArray *conditions, int start) {
     const Tape *tape = &search->tape;
     const Box *box = tape->box;
     bool has_index = false;
-    set_start(search, 0);
-    score(search, UINT64_MAX);
+    if (!settle_inputs(search, start))
+        return false;
     for (guint i = 0; i < tape->vars->len; i++) {
         const Slot *var = tape_var(tape, i);
         has_index |= var->term->var->kind == VAR_INDEX;
@@ -266,6 +281,13 @@ static bool climb_from_exhaustion(Search *search, const GPtrArray *conditions) {
         if (tape_var(tape, i)->term->var->kind == VAR_INDEX)
             tape_var(tape, i)->setting = (Setting){box_range(box, tape_var(tape, i)->term).lo, false};
     return climb(search, INDICES_FIRST);
+}
+
+static bool has_free_size(const Tape *tape) {
+    for (guint i = 0; i < tape->vars->len; i++)
+        if (is_free_size(tape_var(tape, i)))
+            return true;
+    return false;
 }
 
 static Wide odd_period(const Tape *tape) {
@@ -307,7 +329,8 @@ static bool solve(Sym *sym, const GPtrArray *conditions, unsigned flags, bool is
         undecided += undecided == start && search.cost >= UNDECIDED_DISTANCE;
     }
     if (!found && starts == STARTS && undecided < QUICK_STARTS - 1)
-        found = try_corners(&search) || climb_from_exhaustion(&search, conditions);
+        found = try_corners(&search) || climb_from_exhaustion(&search, conditions, 0) ||
+                (has_free_size(&search.tape) && climb_from_exhaustion(&search, conditions, SMALLEST_START));
     if (found) {
         shrink(&search, (flags & FIND_SMALLEST) || is_aside);
         for (guint i = 0; i < search.tape.vars->len; i++) {

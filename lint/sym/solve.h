@@ -19,7 +19,8 @@ bool sym_find(Sym *sym, const Path *path, const Box *box, const Term *goal, unsi
               const Box **witness);
 // The largest value of `term` that was found on the path.
 bool sym_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *maximum);
-// Raises `best` to a value that `term` never passes on the path, trying every index. Fails where that is too
+// Raises `best` to a value that `term` never passes on the path, trying every index and taking
+// opaque conditions to hold. Fails where that is too
 // costly, or where `box` leaves more open than the indices.
 bool sym_raise_to_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *best);
 // A range that holds every value of `term` within `box`, by interval arithmetic.
