@@ -62,8 +62,9 @@ static bool is_untouched(Subject *subject, const Object *object, Wide offset, co
     return true;
 }
 
-static bool find_wanted_gap(Subject *subject, const Access *access, int axis, const Term *wanted,
-                            unsigned flags, Gap *gap) {
+// `preferred` only steers the witness.
+static bool find_preferred_gap(Subject *subject, const Access *access, int axis, const Term *wanted,
+                               const Term *preferred, unsigned flags, Gap *gap) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;
     const Term *block = index_of(launch, axis),
@@ -76,7 +77,7 @@ static bool find_wanted_gap(Subject *subject, const Access *access, int axis, co
     const Fault in_any_buffer = {reaches, offset};
     if (access->size)
         reaches = sym_and(sym, reaches, sym_le(sym, sym_plus(sym, offset, access->width), access->size));
-    const Question question = {.fault = {reaches, offset},
+    const Question question = {.fault = {sym_and(sym, reaches, preferred), offset},
                                .thread_path = launch->kernel_path,
                                .trusts_guesses = flags & GAP_TRUSTS_GUESSES,
                                .knobs = machine_picks_block(subject) ? KNOBS_MOST_USUAL : KNOBS_EACH_USUAL,
@@ -96,31 +97,31 @@ static bool find_wanted_gap(Subject *subject, const Access *access, int axis, co
             return false;
     }
     gap->evidence.is_edge |= relation_may_prevent(
-        subject, launch->kernel_path, flags & GAP_TRUSTS_GUESSES ? in_any_buffer : gap->evidence.fault, NULL,
-        gap->evidence.witness);
+        subject, launch->kernel_path, flags & GAP_TRUSTS_GUESSES ? in_any_buffer : (Fault){reaches, offset},
+        NULL, gap->evidence.witness);
     gap->evidence.is_error &= !gap->evidence.is_edge;
     return true;
 }
 
 // Each input that only scales the index is at least the size, as a pitch is; else rows would overlap.
-static const Term *with_roomy_pitches(const Subject *subject, const Access *access, const Term *size,
-                                      const Term *wanted) {
+static const Term *has_roomy_pitches(const Subject *subject, const Access *access, const Term *size) {
+    const Term *all = sym_const(subject->sym, 1);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     add_value_inputs(access->offset, inputs);
     for (guint i = 0; i < inputs->len; i++)
         if (!is_among(subject->shaping, inputs->pdata[i]))
-            wanted = sym_and(subject->sym, wanted, sym_le(subject->sym, size, inputs->pdata[i]));
-    return wanted;
+            all = sym_and(subject->sym, all, sym_le(subject->sym, size, inputs->pdata[i]));
+    return all;
 }
 
 bool find_gap(Subject *subject, const Access *access, int axis, const Term *wanted, unsigned flags,
               Gap *gap) {
-    if (find_wanted_gap(subject, access, axis, wanted, flags, gap))
+    const Term *any = sym_const(subject->sym, 1);
+    if (find_preferred_gap(subject, access, axis, wanted, any, flags, gap))
         return true;
-    const Term *roomy = axis == 0 && gap->evidence.target
-                            ? with_roomy_pitches(subject, access, subject->grid[0]->size, wanted)
-                            : wanted;
-    return roomy != wanted && find_wanted_gap(subject, access, axis, roomy, flags, gap);
+    const Term *roomy =
+        axis == 0 && gap->evidence.target ? has_roomy_pitches(subject, access, subject->grid[0]->size) : any;
+    return roomy != any && find_preferred_gap(subject, access, axis, wanted, roomy, flags, gap);
 }
 
 bool find_remainder(Subject *subject, const Access *access, const Rounding *rounding, Gap *gap) {

@@ -74,12 +74,13 @@ static const Access *telling_write(const Subject *subject, int axis) {
 static Claim *claim_repeated_blocks(Subject *subject, int axis) {
     const Launch *launch = subject->launch;
     if (!term_equals(launch->block[axis]->term, 1) || !launch->reads_thread_index[axis] ||
-        launch->reads_block_index[axis] || launch->draws_tickets || launch->shortfall)
+        launch->reads_block_index[axis] || launch->draws_tickets)
         return NULL;
     const Access *write = telling_write(subject, axis);
     const Term *blocks = launch->grid[axis]->term;
     Evidence evidence;
-    if (!write ||
+    // Code that was not followed may tell blocks apart, but not in a write that is in sight.
+    if (!write || (launch->shortfall && (axis > 0 || !is_global_write(write))) ||
         !weigh_misfit(subject, launch->kernel_path, fault_above(subject->sym, blocks, 1), &evidence))
         return NULL;
     const char letter = axis_letter(axis);

@@ -69,20 +69,22 @@ static bool turns_on(const Subject *subject, const Question *question, Fault fau
     return sym_mentions(sym, fault.condition, input) || (question->thread_path && sets_range);
 }
 
-enum { SMALL_GUESS = 16 };
-
-static bool launches_nothing(const Subject *subject, const Box *box) {
-    return sym_range(subject->sym, box, shape_volume(subject->sym, subject->launch->grid)).hi == 0;
+static bool is_ruled_out(const Subject *subject, const Path *path, const Box *box) {
+    for (; path; path = path->before)
+        if (has_guess(subject, path->condition) && sym_range(subject->sym, box, path->condition).hi == 0)
+            return true;
+    return false;
 }
 
 // The program may give a lost number one value only, so the fault must not turn on which.
 static bool holds_at_any_guess(Subject *subject, const Question *question, Fault fault, const Box *box) {
     // The last is for a guess on its own: a product of several such is not ordinary.
-    static const Wide values[] = {1024, SMALL_GUESS, 768, 1 << 19};
+    static const Wide values[] = {1024, 16, 768, 1 << 19};
     g_autoptr(GPtrArray) guesses = g_ptr_array_new();
     for (guint i = 0; i < subject->guesses->len && !question->trusts_guesses; i++)
         if (turns_on(subject, question, fault, subject->guesses->pdata[i]))
             g_ptr_array_add(guesses, subject->guesses->pdata[i]);
+    int ruled_out = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(values) - (guesses->len > 1) && guesses->len; i++) {
         const Box *pinned = box, *found;
         for (guint j = 0; j < guesses->len; j++) {
@@ -90,11 +92,12 @@ static bool holds_at_any_guess(Subject *subject, const Question *question, Fault
             pinned = box_with(subject->sym, pinned, guesses->pdata[j],
                               interval_point(CLAMP(values[i], range.lo, range.hi)));
         }
-        if (subject_find(subject, path_of(subject, question), pinned, fault_goal(subject->sym, fault), 0,
-                         &found))
+        // One value may fail the code's own checks, or be too small to launch anything.
+        if (question->thread_path && is_ruled_out(subject, subject->launch->kernel_path, pinned) &&
+            !ruled_out++)
             continue;
-        // One value that is too small to launch anything says nothing.
-        if (!question->thread_path || values[i] != SMALL_GUESS || !launches_nothing(subject, pinned))
+        if (!subject_find(subject, path_of(subject, question), pinned, fault_goal(subject->sym, fault), 0,
+                          &found))
             return false;
     }
     return true;

@@ -56,11 +56,13 @@ static int unrolling(Exec *exec, const Induction *induction) {
         return is_counted && room >= HOST_UNROLLED / 2 && gains_by_unrolling(induction) ? MOST_UNROLLED : 0;
     }
     const Wide trips = induction->trips->value;
+    // What a search leaves behind, as one for a logarithm does, has no closed form.
+    const bool is_search = !exec->launch && !exec->rehearsals && induction->left_with->len;
     // A benchmark that sweeps through sizes would have each of its launches checked dozens of times.
     const bool is_sweep = induction->has_launches && trips > HOST_UNROLLED;
     const bool is_worth_it = trips <= ALWAYS_UNROLLED ||
                              (!exec->launch && !exec->rehearsals && trips <= HOST_UNROLLED) ||
-                             (gains_by_unrolling(induction) && !is_sweep);
+                             ((gains_by_unrolling(induction) || is_search) && !is_sweep);
     return trips == 1 || (trips <= room && is_worth_it) ? (int)trips : 0;
 }
 

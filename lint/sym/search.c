@@ -1,140 +1,15 @@
-// The search for witnesses: hill climbing on the distance of the conditions, from a few telling starts.
-//
-// An index is counted from its first or its last value, so that it stays on the last block or iteration
-// while the sizes move. Conditions unrelated to the goal are solved apart.
+// The search for witnesses: it climbs from a few telling starts, and then tries exhaustion. Conditions
+// unrelated to the goal are solved apart.
+#include "lint/sym/climb.h"
 #include "lint/sym/exhaust.h"
 #include "lint/sym/solve.h"
-#include "lint/sym/tape.h"
 
 enum { SMALLEST_START = 2, VECTOR_START = 6, CORNER_INDICES = 6 };
-enum { STARTS = 10, QUICK_STARTS = 4, ROUNDS = 8, MAX_SPLITS = 2, STEP_BUDGET = 250000, EVERYDAY = 1000 };
-
-typedef struct {
-    Tape tape;
-    GArray *roots; // int: the slots of the conditions
-    double cost;
-    uint64_t blamed; // the variables behind the conditions that fail
-    int64_t last_step;
-    uint32_t random;
-    Wide period; // a divisor that is no power of two, or 0
-} Search;
-
-static uint64_t bit_of(guint number) {
-    return (uint64_t)1 << (number % 64);
-}
-
-static double score(Search *search, uint64_t changed) {
-    tape_run(&search->tape, changed);
-    double cost = 0;
-    search->blamed = 0;
-    for (guint i = 0; i < search->roots->len; i++) {
-        const Slot *root = tape_slot(&search->tape, g_array_index(search->roots, int, i));
-        cost += root->to_true;
-        search->blamed |= root->to_true > 0 ? root->vars : 0;
-    }
-    return cost;
-}
-
-static bool is_spent(const Search *search) {
-    return *sym_steps(search->tape.sym) > search->last_step;
-}
+enum { STARTS = 10, QUICK_STARTS = 4, MAX_SPLITS = 2, STEP_BUDGET = 250000, EVERYDAY = 1000 };
 
 static uint32_t next_random(Search *search) {
     search->random = search->random * 1664525U + 1013904223U;
     return search->random >> 12;
-}
-
-// Keeps the setting in `best` if it lowers the cost. The tape is left stale for this variable.
-static bool try_setting(Search *search, guint number, Setting setting, Setting *best) {
-    Slot *var = tape_var(&search->tape, number);
-    const Wide span = var->range.hi - var->range.lo;
-    if (setting.from_last ? setting.amount < 0 || setting.amount > span
-                          : setting.amount < var->range.lo || setting.amount > var->range.hi)
-        return false;
-    var->setting = setting;
-    const double cost = score(search, bit_of(number));
-    if (cost >= search->cost)
-        return false;
-    search->cost = cost;
-    *best = setting;
-    return true;
-}
-
-static bool try_step(Search *search, guint number, Setting from, Wide step, Setting *best) {
-    const bool rose = try_setting(search, number, (Setting){from.amount + step, from.from_last}, best);
-    return try_setting(search, number, (Setting){from.amount - step, from.from_last}, best) || rose;
-}
-
-static Wide last_value(const Tape *tape, const Slot *var) {
-    return var->a ? CLAMP(tape_slot(tape, var->a)->value, var->range.lo, var->range.hi) : var->range.hi;
-}
-
-// A wanted remainder may lie over a hill, in the period below. Descends from there, and keeps what is better.
-static void try_period_below(Search *search, guint number, Wide value, Setting *best) {
-    const double to_beat = search->cost;
-    Setting trial = *best;
-    search->cost = G_MAXDOUBLE;
-    try_setting(search, number, (Setting){value - search->period / 2, false}, &trial);
-    for (Wide step = search->period / 2; step > 0 && search->cost > 0; step = step > 1 ? (step + 1) / 2 : 0)
-        try_step(search, number, trial, step, &trial);
-    *best = search->cost < to_beat ? trial : *best;
-    search->cost = MIN(search->cost, to_beat);
-}
-
-// Steps of every size cross the plateaus that division makes; halving steps then close in.
-static void improve(Search *search, guint number) {
-    Slot *var = tape_var(&search->tape, number);
-    const Wide span = last_value(&search->tape, var) - var->range.lo;
-    const bool from_last = var->setting.from_last;
-    const Setting start = {from_last ? last_value(&search->tape, var) - var->value : var->value, from_last};
-    Setting best = start;
-    try_setting(search, number, (Setting){CLAMP(0, var->range.lo, var->range.hi), false}, &best);
-    if (var->a || var->term->var->kind == VAR_INPUT)
-        try_setting(search, number, (Setting){0, true}, &best);
-    // Whole periods leave a remainder as it is.
-    for (Wide periods = search->period ? (var->range.hi - var->range.lo) / search->period : 0;
-         periods > 0 && search->cost > 0; periods /= 2)
-        try_step(search, number, best, search->period * periods, &best);
-    Wide longest = 0, found = 0;
-    for (Wide step = 1; step <= span && search->cost > 0; step *= 2) {
-        longest = step;
-        found = try_step(search, number, start, step, &best) ? step : found;
-    }
-    if (!found && best.amount != start.amount)
-        found = longest;
-    for (Wide step = found; step > 0 && search->cost > 0; step /= 2)
-        try_step(search, number, best, step, &best);
-    if (search->period && search->cost > 0 && !var->a)
-        try_period_below(search, number, best.from_last ? var->range.hi - best.amount : best.amount, &best);
-    var->setting = best;
-    search->cost = score(search, bit_of(number));
-}
-
-// Which variables move first. A thread that is to land on one element needs its longest strides, a loop's,
-// first.
-typedef enum { INDICES_FIRST, INPUTS_FIRST, ITERATIONS_FIRST } Order;
-
-static bool moves_first(const SymVar *var, Order order) {
-    return order == ITERATIONS_FIRST ? var->kind == VAR_INDEX && !var->name
-                                     : (var->kind == VAR_INPUT) == (order == INPUTS_FIRST);
-}
-
-static bool climb(Search *search, Order order) {
-    search->cost = score(search, UINT64_MAX);
-    const guint count = search->tape.vars->len;
-    for (int round = 0; round < ROUNDS && search->cost > 0; round++) {
-        const double before = search->cost;
-        for (guint i = 0; i < 2 * count && search->cost > 0 && !is_spent(search); i++) {
-            const Slot *var = tape_var(&search->tape, i % count);
-            const bool is_early = moves_first(var->term->var, order);
-            if (is_early == (i < count) && var->range.lo < var->range.hi &&
-                (search->blamed & bit_of(i % count)))
-                improve(search, i % count);
-        }
-        if (search->cost >= before)
-            break;
-    }
-    return search->cost == 0;
 }
 
 static Wide starting_size(Search *search, int start, int order, int sizes) {
@@ -219,6 +94,24 @@ static void shrink(Search *search, bool smallest) {
             lower(search, i, 0);
 }
 
+// A bound on one variable is kept to from the start, rather than climbed to.
+static void narrow_by(const Tape *tape, const Term *condition) {
+    const bool is_strict = condition->op == SYM_NOT;
+    const Term *comparison = is_strict ? condition->a : condition;
+    if (comparison->op != SYM_LE)
+        return;
+    const Term *less = is_strict ? comparison->b : comparison->a,
+               *more = is_strict ? comparison->a : comparison->b;
+    const Term *input = term_is_const(less) ? more : less;
+    if (!term_is_var(input, VAR_INPUT) || !(term_is_const(less) || term_is_const(more)))
+        return;
+    Interval *range = &tape_slot(tape, GPOINTER_TO_INT(g_hash_table_lookup(tape->slot_of, input)))->range;
+    if (input == more)
+        range->lo = MAX(range->lo, less->value + is_strict);
+    else
+        range->hi = MIN(range->hi, more->value - is_strict);
+}
+
 static void add_root(Search *search, const Term *condition) {
     if (condition->op == SYM_AND) {
         add_root(search, condition->a);
@@ -227,6 +120,7 @@ static void add_root(Search *search, const Term *condition) {
     }
     const int root = tape_add(&search->tape, condition);
     g_array_append_val(search->roots, root);
+    narrow_by(&search->tape, condition);
 }
 
 // With nested loops, the one thread at fault is often first in some indices and last in the others.
