@@ -7,8 +7,9 @@
 static bool shows_exchange(const Subject *subject, int axis) {
     const Launch *launch = subject->launch;
     const Term *grid = launch->grid[axis]->term;
+    // Nobody reads the width of a block from a file.
     if (block_is_divided_by_grid(subject, axis))
-        return true;
+        return !is_among(subject->guesses, term_unwrapped(grid));
     return launch->reads_thread_index[axis] && !launch->reads_block_index[axis] && !launch->shortfall &&
            term_equals(launch->block[axis]->term, 1) && !term_equals(grid, 1);
 }

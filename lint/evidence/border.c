@@ -99,8 +99,15 @@ Overstep overstep_of(Subject *subject, const Access *access, Border border) {
         const bool is_certain = !turns_on_data(subject, access) &&
                                 (border == BORDER_FIRST || fills_its_row(subject, access, axis) ||
                                  tries_to_mind(subject, access, axis));
-        return (Overstep){border == BORDER_LAST ? is_last : sym_lt(sym, access->offset, sym_const(sym, 0)),
-                          is_certain};
+        // In a line of one element both borders meet, and many stencils take an even length for granted.
+        const Term *is_long =
+            sym_and(sym, sym_above(sym, coordinate->size, 2 * WIDEST_STENCIL),
+                    term_is_const(coordinate->size)
+                        ? sym_const(sym, 1)
+                        : sym_is(sym, sym_binary(sym, SYM_REM, coordinate->size, sym_const(sym, 2)), 0));
+        const Term *crosses =
+            border == BORDER_LAST ? is_last : sym_lt(sym, access->offset, sym_const(sym, 0));
+        return (Overstep){sym_and(sym, crosses, is_long), is_certain};
     }
     return (Overstep){0};
 }

@@ -79,7 +79,8 @@ static bool is_guarded_somewhere(const Subject *subject, const Term *piece, cons
     return false;
 }
 
-// A loop in steps of a tile may count on whole tiles, unless it guards one of its accesses.
+// A loop in steps of a tile may count on whole tiles, unless it guards one of its loads. Its stores may
+// be there to fill the padding.
 static void add_stepping(Tilings *tilings, const Counter *counter) {
     const Subject *subject = tilings->subject;
     const Term *start = term_unwrapped(counter->index);
@@ -107,9 +108,9 @@ static const Cut *tilings_of(const Subject *subject, const Access *access) {
         if (counter->test && !is_on_path(&tilings, counter->test))
             continue;
         add_tiling(&tilings, counter->index, counter->count);
-        if (counter->test)
+        if (counter->test && !access->is_write)
             add_stepping(&tilings, counter);
-        else if (counter->index->op == SYM_REM)
+        else if (!counter->test && counter->index->op == SYM_REM)
             add_quotient(&tilings, counter->index);
     }
     return tilings.cuts;

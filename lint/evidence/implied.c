@@ -7,6 +7,7 @@
 
 // For the implied extent of one buffer, which may have hundreds of accesses.
 enum { REACH_STEPS = 5000000 };
+enum { TINY_SIZE = 3 };
 
 // The condition under which the access is one element past a count that the code shows; or NULL.
 static const Term *is_one_past(Subject *subject, const Access *access) {
@@ -163,7 +164,11 @@ static bool expects_any_size(Subject *subject, const Access *access) {
         if (bound ? !is_near_size(subject->sym, bound, size, rounding) && guard->op != SYM_LE
                   : !rounding->quotient || !rounding->rounds_up)
             return false;
-        may_be_habit |= !bound && !may_be_ragged(subject, size);
+        if (bound || may_be_ragged(subject, size))
+            continue;
+        if (has_own_pitch(subject, access, axis))
+            return false;
+        may_be_habit = true;
     }
     return has_guard || !may_be_habit;
 }
@@ -207,6 +212,16 @@ static bool includes_size(Subject *subject, const Verdict *verdict) {
            value_at_witness(subject, verdict->evidence.witness, sym_eq(subject->sym, guard->b, size));
 }
 
+// The first element's neighbour is missing only from a line of one or two, which no stencil is meant for.
+static bool needs_tiny_size(Subject *subject, const Verdict *verdict, const Term *surplus) {
+    Sym *sym = subject->sym;
+    const Term *size = coordinates_of(subject, verdict->access)[MAX(surplus_axis(subject, verdict), 0)].size;
+    return size && !term_is_const(size) &&
+           value_at_witness(subject, verdict->evidence.witness, size) <= TINY_SIZE &&
+           subject_impossible(subject, verdict->access->path, subject->ordinary,
+                              sym_and(sym, surplus, sym_above(sym, size, TINY_SIZE)));
+}
+
 void check_implied(Subject *subject, Verdict *verdict) {
     Sym *sym = subject->sym;
     const Access *access = verdict->access;
@@ -223,9 +238,10 @@ void check_implied(Subject *subject, Verdict *verdict) {
     if (verdict->outcome == ACCESS_UNBOUNDED)
         verdict->outcome = is_safe ? ACCESS_SAFE : ACCESS_UNDECIDED;
 
-    if (is_safe || !find_implied(subject, &implied, sym_and(sym, surplus, sym_above(sym, sizes, 0)), sizes,
-                                 expects_any_size(subject, access)))
+    const Term *is_past = sym_and(sym, surplus, sym_above(sym, sizes, 0));
+    if (is_safe || !find_implied(subject, &implied, is_past, sizes, expects_any_size(subject, access)))
         return;
+    implied.evidence.is_edge |= needs_tiny_size(subject, &implied, surplus);
     blame_guard(subject, &implied, MAX(surplus_axis(subject, &implied), 0));
     if (!includes_size(subject, &implied) && !coordinates[implied.axis].is_borrowed)
         grade_relation(subject, &implied);

@@ -72,9 +72,11 @@ static bool counts_elements(const Subject *subject, const Access *access, const 
            sym_same(subject->sym, access->offset, sym_times(subject->sym, index, access->width));
 }
 
-// n is rows times columns, and the index is taken apart by one of them.
+// n is rows times columns, and the index is taken apart by one of them; unless the grid is for n + 1.
 static bool is_unflattened(const Subject *subject, const Term *index, const Term *count) {
     const GPtrArray *counters = subject->launch->counters;
+    if (sym_same(subject->sym, subject->grid[0]->size, sym_plus(subject->sym, count, 1)))
+        return false;
     for (guint i = 0; i < counters->len && !term_is_const(count); i++) {
         const Counter *counter = counters->pdata[i];
         const Term *rows = !counter->test && counter->index->op == SYM_REM &&

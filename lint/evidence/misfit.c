@@ -108,6 +108,7 @@ static Claim *claim_lone_block(Subject *subject) {
         !find_gap(subject, write, 0, sym_above(subject->sym, launch->block[0]->term, 1),
                   GAP_IN_THIS_LAUNCH | GAP_TRUSTS_GUESSES, &gap))
         return NULL;
+    gap.evidence.is_error = false;
     Claim *claim =
         claim_exchange(subject, &gap.evidence, "the kernel reads only blockIdx, and there is one block");
     describe_gap(subject, claim, &gap);

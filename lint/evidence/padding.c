@@ -2,45 +2,89 @@
 
 #include "lint/sym/normal.h"
 
-// Whether the coordinate stays short of the next step that any slower index makes in the buffer.
+// The steps that the indices outside a coordinate make in the buffer.
+static GPtrArray *other_strides(const Subject *subject, const Access *access, const Coordinate *coordinate) {
+    g_autoptr(GPtrArray) indices =
+        g_ptr_array_copy((GPtrArray *)sym_vars(subject->sym, access->offset), NULL, NULL);
+    for (int axis = AXES; axis < CUTS && cut_of(subject, access, axis).piece; axis++)
+        g_ptr_array_add(indices, (gpointer)cut_of(subject, access, axis).piece);
+    GPtrArray *strides = g_ptr_array_new();
+    for (guint i = 0; i < indices->len; i++) {
+        const Term *index = indices->pdata[i];
+        const Term *stride =
+            (index->flags & TERM_HAS_INDEX) && !term_contains(subject->sym, coordinate->position, index)
+                ? stride_of(subject, access->offset, index)
+                : NULL;
+        if (stride)
+            g_ptr_array_add(strides, (gpointer)stride);
+    }
+    return strides;
+}
+
+static bool never_holds(Subject *subject, const Access *access, const Term *condition) {
+    return subject_impossible(subject, access->path, subject->ordinary, condition);
+}
+
+// Whether the coordinate stays short of the next step of every slower index.
 static bool stays_in_row(Subject *subject, const Access *access, const Coordinate *coordinate,
                          const Term *step) {
     Sym *sym = subject->sym;
-    const Term *position = coordinate->position,
-               *bytes = sym_mul(sym, sym_plus(sym, position, coordinate->lanes), step);
+    const Term *bytes = sym_mul(sym, sym_plus(sym, coordinate->position, coordinate->lanes), step);
+    g_autoptr(GPtrArray) strides = other_strides(subject, access, coordinate);
     bool has_rows = false;
-    g_autoptr(GPtrArray) indices = g_ptr_array_copy((GPtrArray *)sym_vars(sym, access->offset), NULL, NULL);
-    for (int axis = AXES; axis < CUTS && cut_of(subject, access, axis).piece; axis++)
-        g_ptr_array_add(indices, (gpointer)cut_of(subject, access, axis).piece);
-    for (guint i = 0; i < indices->len; i++) {
-        const Term *index = indices->pdata[i];
-        const Term *row = (index->flags & TERM_HAS_INDEX) && !term_contains(sym, position, index)
-                              ? stride_of(subject, access->offset, index)
-                              : NULL;
-        if (!row || subject_impossible(subject, access->path, subject->ordinary, sym_le(sym, step, row)))
+    for (guint i = 0; i < strides->len; i++) {
+        if (never_holds(subject, access, sym_le(sym, step, strides->pdata[i])))
             continue;
-        if (!subject_impossible(subject, access->path, subject->ordinary, sym_lt(sym, row, bytes)))
+        if (!never_holds(subject, access, sym_lt(sym, strides->pdata[i], bytes)))
             return false;
         has_rows = true;
     }
     return has_rows;
 }
 
-bool is_padded(Subject *subject, const Access *access) {
+bool has_own_pitch(Subject *subject, const Access *access, int axis) {
+    const Coordinate *coordinate = &coordinates_of(subject, access)[axis];
+    const Term *step = element_step(subject, access, axis);
+    if (!step || !term_is_const(step))
+        return false;
+    g_autoptr(GPtrArray) strides = other_strides(subject, access, coordinate);
+    bool has_pitch = false;
+    for (guint i = 0; i < strides->len; i++) {
+        const Term *stride = strides->pdata[i];
+        if (has_inputs_of(subject, stride, coordinate->size))
+            return false;
+        has_pitch |= !term_is_const(stride);
+    }
+    return has_pitch;
+}
+
+// A kernel that counts tiles, and is told a size that holds them all, means to use them whole.
+static bool is_told_padded_size(Subject *subject, const Access *access, int axis) {
     Sym *sym = subject->sym;
-    const Coordinate *coordinates = coordinates_of(subject, access);
+    const Launch *launch = subject->launch;
+    const Cut cut = cut_of(subject, access, axis);
+    for (int i = 0; i < launch->arg_count; i++) {
+        const Term *told = launch->args[i]->kind == VALUE_INT ? launch->args[i]->term : NULL;
+        if (told && (term_is_const(told)
+                         ? cut.count && told == sym_mul(sym, cut.count, cut.rounding->divisor)
+                         : never_holds(subject, access,
+                                       sym_le(sym, told, coordinates_of(subject, access)[axis].position))))
+            return true;
+    }
+    return false;
+}
+
+bool is_padded(Subject *subject, const Access *access) {
     for (int axis = 0; axis < CUTS; axis++) {
-        const Coordinate *coordinate = &coordinates[axis];
+        const Coordinate *coordinate = &coordinates_of(subject, access)[axis];
         const Term *step = element_step(subject, access, axis);
-        if (!step || subject_impossible(subject, access->path, subject->ordinary,
-                                        coordinate_is_surplus(sym, coordinate)))
+        if (!step || never_holds(subject, access, coordinate_is_surplus(subject->sym, coordinate)))
             continue;
-        const Cut cut = cut_of(subject, access, axis);
-        // A kernel that counts tiles, and is told their whole size too, means to fill them.
-        const bool knows_padded_size =
-            axis >= AXES && cut.count &&
-            size_parameter(subject, sym_mul(sym, cut.count, cut.rounding->divisor));
-        if (knows_padded_size || stays_in_row(subject, access, coordinate, step))
+        const Term *bound;
+        const bool is_bare_tile = axis >= AXES && !guard_of(subject, access, axis, &bound);
+        if (stays_in_row(subject, access, coordinate, step) ||
+            (is_bare_tile &&
+             (is_told_padded_size(subject, access, axis) || has_own_pitch(subject, access, axis))))
             return true;
     }
     return false;

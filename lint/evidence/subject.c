@@ -88,7 +88,9 @@ bool block_is_divided_by_grid(const Subject *subject, int axis) {
     const Term *grid = subject->launch->grid[axis]->term;
     // What was meant as the block may be cut down to a small size.
     const Term *least = term_unwrapped(grid), *full = least->op == SYM_MIN ? least->b : grid;
-    if (!block->quotient || term_equals(grid, 1))
+    // With a block for each head, say, the kernel may be told how wide a head is.
+    if (!block->quotient || term_equals(grid, 1) ||
+        (!term_is_const(grid) && size_parameter(subject, block->quotient)))
         return false;
     // Its threads may each take several elements.
     const int64_t warp = g_array_index(subject->lint->trace->targets, Target, 0).device->warp_size;

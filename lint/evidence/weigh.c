@@ -69,11 +69,30 @@ static bool turns_on(const Subject *subject, const Question *question, Fault fau
     return sym_mentions(sym, fault.condition, input) || (question->thread_path && sets_range);
 }
 
+static const Box *with_clamped(const Subject *subject, const Box *box, const Term *input, Wide value) {
+    const Interval range = box_range(box, input);
+    return box_with(subject->sym, box, input, interval_point(CLAMP(value, range.lo, range.hi)));
+}
+
 static bool is_ruled_out(const Subject *subject, const Path *path, const Box *box) {
     for (; path; path = path->before)
         if (has_guess(subject, path->condition) && sym_range(subject->sym, box, path->condition).hi == 0)
             return true;
     return false;
+}
+
+// A shape may take a count of channels, which is tiny, or divide one lost number by another.
+static bool holds_at_uneven_guesses(Subject *subject, Fault fault, const Box *box, const GPtrArray *guesses) {
+    enum { TINY = 2, LARGE = 1 << 15 };
+    for (guint large = guesses->len == 1; large <= guesses->len; large++) {
+        const Box *pinned = box, *found;
+        for (guint i = 0; i < guesses->len; i++)
+            pinned = with_clamped(subject, pinned, guesses->pdata[i], i == large ? LARGE : TINY);
+        if (!is_ruled_out(subject, subject->launch->path, pinned) &&
+            !subject_find(subject, subject->launch->path, pinned, fault_goal(subject->sym, fault), 0, &found))
+            return false;
+    }
+    return true;
 }
 
 // The program may give a lost number one value only, so the fault must not turn on which.
@@ -87,11 +106,8 @@ static bool holds_at_any_guess(Subject *subject, const Question *question, Fault
     int ruled_out = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(values) - (guesses->len > 1) && guesses->len; i++) {
         const Box *pinned = box, *found;
-        for (guint j = 0; j < guesses->len; j++) {
-            const Interval range = box_range(box, guesses->pdata[j]);
-            pinned = box_with(subject->sym, pinned, guesses->pdata[j],
-                              interval_point(CLAMP(values[i], range.lo, range.hi)));
-        }
+        for (guint j = 0; j < guesses->len; j++)
+            pinned = with_clamped(subject, pinned, guesses->pdata[j], values[i]);
         // One value may fail the code's own checks, or be too small to launch anything.
         if (question->thread_path && is_ruled_out(subject, subject->launch->kernel_path, pinned) &&
             !ruled_out++)
@@ -100,7 +116,7 @@ static bool holds_at_any_guess(Subject *subject, const Question *question, Fault
                           &found))
             return false;
     }
-    return true;
+    return question->thread_path || !guesses->len || holds_at_uneven_guesses(subject, fault, box, guesses);
 }
 
 static bool find_in(Subject *subject, const Question *question, Fault fault, const Box *box,

@@ -65,6 +65,9 @@ static void improve(Search *search, guint number) {
     try_setting(search, number, (Setting){CLAMP(0, var->range.lo, var->range.hi), false}, &best);
     if (var->a || var->term->var->kind == VAR_INPUT)
         try_setting(search, number, (Setting){0, true}, &best);
+    // Checks often ask for a power of two, which no slope leads to.
+    if (var->term->var->kind == VAR_INPUT && !from_last && start.amount > 0)
+        try_setting(search, number, (Setting){(Wide)1 << wide_bit_length(start.amount), false}, &best);
     // Whole periods leave a remainder as it is.
     for (Wide periods = search->period ? (var->range.hi - var->range.lo) / search->period : 0;
          periods > 0 && search->cost > 0; periods /= 2)

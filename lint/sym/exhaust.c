@@ -143,14 +143,21 @@ static bool maximise(Exhaustion *state, int slot, Wide *best) {
     return is_done;
 }
 
+static bool turns_only_on_indices(Sym *sym, const Term *condition, const Box *box) {
+    const GPtrArray *vars = sym_vars(sym, condition);
+    for (guint i = 0; i < vars->len; i++)
+        if (term_is_var(vars->pdata[i], VAR_OPAQUE) && !is_point(box_range(box, vars->pdata[i])))
+            return false;
+    return condition->flags & TERM_HAS_INDEX;
+}
+
 bool sym_raise_to_maximum(Sym *sym, const Path *path, const Box *box, const Term *term, Wide *best) {
     g_autoptr(GArray) roots = g_array_new(false, false, sizeof(int));
     g_autoptr(GPtrArray) unrelated = path_conditions(path);
     g_autoptr(GPtrArray) conditions = path_take_related(sym, unrelated, term);
     Exhaustion state = {.tape = tape_new(sym, box), .roots = roots, .steps_left = MAXIMUM_BUDGET};
     for (guint i = 0; i < conditions->len; i++)
-        if ((((const Term *)conditions->pdata[i])->flags & (TERM_HAS_INDEX | TERM_HAS_OPAQUE)) ==
-            TERM_HAS_INDEX)
+        if (turns_only_on_indices(sym, conditions->pdata[i], box))
             add_root(&state, conditions->pdata[i]);
     const int slot = tape_add(&state.tape, term);
     g_autofree Interval *ranges = g_new0(Interval, state.tape.slots->len);
