@@ -1,6 +1,8 @@
 // A knob is assumed valid, so a fault must hold at each usual value of the knobs that the code admits.
 #include "lint/evidence/weigh.h"
 
+#include "lint/evidence/guesses.h"
+
 Fault fault_above(Sym *sym, const Term *amount, int64_t limit) {
     return (Fault){limit == LIMIT_UNKNOWN ? NULL : sym_above(sym, amount, limit), amount};
 }
@@ -59,97 +61,50 @@ static const Box *with_knobs(const Subject *subject, const Box *box, const GPtrA
     return box;
 }
 
-static bool turns_on(const Subject *subject, const Question *question, Fault fault, const Term *input) {
-    Sym *sym = subject->sym;
-    const Launch *launch = subject->launch;
-    bool sets_range = sym_mentions(sym, subject_threads(subject), input);
-    for (int axis = 0; axis < AXES; axis++)
-        sets_range |= sym_mentions(sym, launch->grid[axis]->term, input) &&
-                      sym_mentions(sym, fault.condition, launch->block_index[axis]);
-    return sym_mentions(sym, fault.condition, input) || (question->thread_path && sets_range);
+static bool find_at(Subject *subject, const Question *question, Fault fault, const Box *box,
+                    const Box **witness) {
+    return subject_find(subject, path_of(subject, question), box, fault_goal(subject->sym, fault),
+                        question->thread_path ? 0 : FIND_SMALLEST, witness);
 }
 
-static const Box *with_clamped(const Subject *subject, const Box *box, const Term *input, Wide value) {
-    const Interval range = box_range(box, input);
-    return box_with(subject->sym, box, input, interval_point(CLAMP(value, range.lo, range.hi)));
-}
-
-static bool is_ruled_out(const Subject *subject, const Path *path, const Box *box) {
-    for (; path; path = path->before)
-        if (has_guess(subject, path->condition) && sym_range(subject->sym, box, path->condition).hi == 0)
+// Whether the launch is made without the fault at a usual value of the knobs. Else `witness` is one at the
+// first value that the code admits, if there is any.
+static bool is_spared_at_usual_knobs(Subject *subject, const Question *question, Fault fault, const Box *box,
+                                     const GPtrArray *knobs, const Box **witness) {
+    const bool in_kernel = question->thread_path != NULL;
+    const Path *to_launch = in_kernel ? subject->launch->kernel_path : subject->launch->path;
+    for (int which = 0; which < USUAL_VALUES && knobs->len; which++) {
+        const Box *pinned = with_knobs(subject, box, knobs, which, in_kernel), *found;
+        if (find_at(subject, question, fault, pinned, &found))
+            *witness = *witness ? *witness : found;
+        else if (subject_find(subject, to_launch, pinned, sym_const(subject->sym, 1), FIND_QUICKLY, &found))
             return true;
+        if (*witness && question->knobs == KNOBS_MOST_USUAL)
+            break;
+    }
     return false;
-}
-
-// A shape may take a count of channels, which is tiny, or divide one lost number by another.
-static bool holds_at_uneven_guesses(Subject *subject, Fault fault, const Box *box, const GPtrArray *guesses) {
-    enum { TINY = 2, LARGE = 1 << 15 };
-    for (guint large = guesses->len == 1; large <= guesses->len; large++) {
-        const Box *pinned = box, *found;
-        for (guint i = 0; i < guesses->len; i++)
-            pinned = with_clamped(subject, pinned, guesses->pdata[i], i == large ? LARGE : TINY);
-        if (!is_ruled_out(subject, subject->launch->path, pinned) &&
-            !subject_find(subject, subject->launch->path, pinned, fault_goal(subject->sym, fault), 0, &found))
-            return false;
-    }
-    return true;
-}
-
-// The program may give a lost number one value only, so the fault must not turn on which.
-static bool holds_at_any_guess(Subject *subject, const Question *question, Fault fault, const Box *box) {
-    // The last is for a guess on its own: a product of several such is not ordinary.
-    static const Wide values[] = {1024, 16, 768, 1 << 19};
-    g_autoptr(GPtrArray) guesses = g_ptr_array_new();
-    for (guint i = 0; i < subject->guesses->len && !question->trusts_guesses; i++)
-        if (turns_on(subject, question, fault, subject->guesses->pdata[i]))
-            g_ptr_array_add(guesses, subject->guesses->pdata[i]);
-    int ruled_out = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(values) - (guesses->len > 1) && guesses->len; i++) {
-        const Box *pinned = box, *found;
-        for (guint j = 0; j < guesses->len; j++)
-            pinned = with_clamped(subject, pinned, guesses->pdata[j], values[i]);
-        // One value may fail the code's own checks, or be too small to launch anything.
-        if (question->thread_path && is_ruled_out(subject, subject->launch->kernel_path, pinned) &&
-            !ruled_out++)
-            continue;
-        if (!subject_find(subject, path_of(subject, question), pinned, fault_goal(subject->sym, fault), 0,
-                          &found))
-            return false;
-    }
-    return question->thread_path || !guesses->len || holds_at_uneven_guesses(subject, fault, box, guesses);
 }
 
 static bool find_in(Subject *subject, const Question *question, Fault fault, const Box *box,
                     const Box **witness) {
-    Sym *sym = subject->sym;
-    const Path *path = path_of(subject, question);
-    const bool in_kernel = question->thread_path != NULL;
-    const unsigned flags = in_kernel ? 0 : FIND_SMALLEST;
     if ((fault.amount->flags & TERM_IS_OPAQUE) ||
-        (!question->is_known_possible && subject_impossible(subject, path, box, fault.condition)) ||
-        !holds_at_any_guess(subject, question, fault, box))
+        (!question->is_known_possible &&
+         subject_impossible(subject, path_of(subject, question), box, fault.condition)) ||
+        (!question->trusts_guesses && !holds_at_any_guess(subject, question->thread_path, fault, box)))
         return false;
     g_autoptr(GPtrArray) knobs = knobs_of(subject, question, fault);
     *witness = NULL;
     if (question->knobs == KNOBS_ANY) {
         g_autoptr(GPtrArray) settings = take_processor_counts(subject, knobs);
-        box = with_knobs(subject, box, settings, 0, in_kernel);
-    }
-    const int usual_values = question->knobs == KNOBS_ANY ? 0 : USUAL_VALUES;
-    for (int which = 0;
-         which < usual_values && knobs->len && !(*witness && question->knobs == KNOBS_MOST_USUAL); which++) {
-        const Box *pinned = with_knobs(subject, box, knobs, which, in_kernel), *found;
-        if (subject_find(subject, path, pinned, fault_goal(sym, fault), flags, &found))
-            *witness = *witness ? *witness : found;
-        else if (subject_find(subject, in_kernel ? subject->launch->kernel_path : path, pinned,
-                              sym_const(sym, 1), FIND_QUICKLY, &found))
-            return false;
+        box = with_knobs(subject, box, settings, 0, question->thread_path != NULL);
+    } else if (is_spared_at_usual_knobs(subject, question, fault, box, knobs, witness)) {
+        return false;
     }
     for (guint i = 0; i < knobs->len; i++)
         box = box_with(
-            sym, box, knobs->pdata[i],
+            subject->sym, box, knobs->pdata[i],
             interval_meet(box_range(box, knobs->pdata[i]), (Interval){1, subject->lint->job->max_size}));
-    return *witness || subject_find(subject, path, box, fault_goal(sym, fault), flags, witness);
+    return *witness || find_at(subject, question, fault, box, witness);
 }
 
 static bool path_mentions(Sym *sym, const Path *path, const Term *var) {
