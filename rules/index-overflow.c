@@ -1,3 +1,4 @@
+#include "lint/evidence/inputs.h"
 #include "lint/ir/walk.h"
 #include "rules/rules.h"
 

@@ -1,3 +1,4 @@
+#include "lint/evidence/inputs.h"
 #include "lint/evidence/misfit.h"
 #include "lint/evidence/sibling.h"
 #include "lint/ir/walk.h"

@@ -1,3 +1,4 @@
+#include "lint/evidence/inputs.h"
 #include "lint/sym/normal.h"
 #include "rules/rules.h"
 

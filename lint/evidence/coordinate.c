@@ -3,6 +3,7 @@
 // terms that keep it inside the block's share.
 #include "lint/evidence/coordinate.h"
 
+#include "lint/evidence/inputs.h"
 #include "lint/evidence/sibling.h"
 #include "lint/sym/normal.h"
 

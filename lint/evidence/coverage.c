@@ -1,5 +1,6 @@
 #include "lint/evidence/coverage.h"
 
+#include "lint/evidence/inputs.h"
 #include "lint/evidence/relation.h"
 #include "lint/sym/normal.h"
 

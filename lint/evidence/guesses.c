@@ -1,5 +1,7 @@
 #include "lint/evidence/guesses.h"
 
+#include "lint/evidence/inputs.h"
+
 static bool turns_on(const Subject *subject, const Path *thread_path, Fault fault, const Term *input) {
     Sym *sym = subject->sym;
     const Launch *launch = subject->launch;

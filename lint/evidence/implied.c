@@ -2,6 +2,7 @@
 
 #include "lint/evidence/border.h"
 #include "lint/evidence/inclusive.h"
+#include "lint/evidence/inputs.h"
 #include "lint/evidence/padding.h"
 #include "lint/sym/normal.h"
 

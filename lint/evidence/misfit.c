@@ -1,6 +1,7 @@
 #include "lint/evidence/misfit.h"
 
 #include "lint/evidence/coordinate.h"
+#include "lint/evidence/inputs.h"
 #include "lint/evidence/overrun.h"
 #include "lint/sym/normal.h"
 

@@ -1,5 +1,6 @@
 #include "lint/evidence/padding.h"
 
+#include "lint/evidence/inputs.h"
 #include "lint/sym/normal.h"
 
 // The steps that the indices outside a coordinate make in the buffer.

@@ -1,6 +1,7 @@
 #include "lint/evidence/relation.h"
 
 #include "lint/evidence/coordinate.h"
+#include "lint/evidence/inputs.h"
 #include "lint/sym/normal.h"
 
 enum { MAX_SINGLE_VARIATIONS = 4, SMALL_OFFSET = 1 << 20 };

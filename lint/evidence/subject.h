@@ -52,17 +52,8 @@ bool subject_find(Subject *subject, const Path *path, const Box *box, const Term
 const Box *subject_fix_inputs(const Subject *subject, const Box *witness);
 // Whether a term varies from thread to thread.
 bool subject_is_threaded(const Subject *subject, const Term *term);
-const InputInfo *input_info(const Subject *subject, const Term *input);
-// Whether a grid or block is worked out from the number of multiprocessors.
-bool counts_processors(const Subject *subject, const Value *const shape[AXES]);
-bool machine_picks_block(const Subject *subject);
-// The block is worked out as a grid should be: a size, divided by the other operand.
-bool block_is_divided_by_grid(const Subject *subject, int axis);
-// Whether `other` has inputs, and `term` has them all.
-bool has_inputs_of(const Subject *subject, const Term *term, const Term *other);
 // The kernel's parameter that is given `size`, or NULL.
 const IrVar *size_parameter(const Subject *subject, const Term *size);
-bool has_guess(const Subject *subject, const Term *term);
 // Whether it moves with a loop.
 bool has_iteration(const Subject *subject, const Term *term);
 const Term *shape_volume(Sym *sym, const Value *const shape[AXES]);
@@ -75,8 +66,6 @@ const Term *sizes_are_positive(const Subject *subject);
 const Term *shape_is_legal(Sym *sym, const Device *device, const Value *const grid[AXES],
                            const Value *const block[AXES]);
 
-// Adds to `inputs` those that `term` is computed from, leaving out the conditions of its branches.
-void add_value_inputs(const Term *term, GPtrArray *inputs);
 bool is_among(const GPtrArray *items, const void *item);
 void add_once(GPtrArray *items, const void *item);
 // 0 where the value is opaque.

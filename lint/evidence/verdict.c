@@ -1,6 +1,7 @@
 #include "lint/evidence/verdict.h"
 
 #include "lint/evidence/coordinate.h"
+#include "lint/evidence/inputs.h"
 #include "lint/evidence/relation.h"
 #include "lint/sym/normal.h"
 

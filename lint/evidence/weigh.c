@@ -2,6 +2,7 @@
 #include "lint/evidence/weigh.h"
 
 #include "lint/evidence/guesses.h"
+#include "lint/evidence/inputs.h"
 
 Fault fault_above(Sym *sym, const Term *amount, int64_t limit) {
     return (Fault){limit == LIMIT_UNKNOWN ? NULL : sym_above(sym, amount, limit), amount};

@@ -1,6 +1,7 @@
 #include "lint/evidence/witness.h"
 
 #include "lint/evidence/implied.h"
+#include "lint/evidence/inputs.h"
 #include "lint/sym/real.h"
 
 #include <math.h>
