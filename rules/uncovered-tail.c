@@ -23,9 +23,18 @@ static void round_up(Subject *subject, Claim *claim, const IrExpr *division) {
     claim_edit(claim, range, say(subject, "(%s + %s - 1) / %s", size, divisor, divisor));
 }
 
+static bool drops_remainder(const Subject *subject, const Rounding *rounding, const Box *witness) {
+    if (!rounding)
+        return false;
+    const Term *rest = sym_binary(subject->sym, SYM_REM, rounding->size, rounding->own_divisor);
+    Wide left;
+    return (!rounding->rounds_up && (!sym_value(subject->sym, witness, rest, &left) || left)) ||
+           drops_remainder(subject, rounding->inner, witness);
+}
+
 static void report(Subject *subject, const Gap *gap, int axis, bool is_guarded) {
     const Rounding *rounding = subject->grid[axis];
-    const bool is_floored = !rounding->rounds_up || (rounding->inner && !rounding->inner->rounds_up);
+    const bool is_floored = drops_remainder(subject, rounding, gap->evidence.witness);
     Claim *claim = claim_launch(subject, "uncovered-tail", subject->launch->range, &gap->evidence,
                                 "no thread reaches the end of '%s': grid.%c %s",
                                 array_name(subject, gap->access), axis_letter(axis),
@@ -41,7 +50,7 @@ static void report(Subject *subject, const Gap *gap, int axis, bool is_guarded) 
         !is_floored  ? "launch enough blocks, or loop over the rest with a stride of the whole grid"
         : is_guarded ? "round the division up, as in (n + d - 1) / d"
                      : "round the division up and guard the accesses, or check that the size divides evenly";
-    if (is_guarded && !rounding->rounds_up && !rounding->inner)
+    if (is_guarded && is_floored && !rounding->inner)
         round_up(subject, claim, rounding->division);
 }
 
@@ -56,7 +65,9 @@ static const Term *wanted_thread(Subject *subject, const Access *access, int axi
     *is_guarded = bound && (sym_same(sym, bound, rounding->size) ||
                             sym_same(sym, bound, rounding_innermost(rounding)->size));
     if (*is_guarded && coordinate->has_threads)
-        return sym_lt(sym, coordinate->position, coordinate->size);
+        return sym_lt(sym, coordinate->position,
+                      coordinate->origin ? sym_add(sym, coordinate->size, coordinate->origin)
+                                         : coordinate->size);
     const Term *allocated = access->size;
     const bool is_fixed = term_is_const(subject->launch->grid[axis]->term) && !rounding->quotient;
     if (*is_guarded ||
@@ -108,6 +119,37 @@ static void check_clamped_block(Subject *subject, int axis) {
     }
 }
 
+// A kernel that takes whole vectors, up to a count that is rounded down, needs code for the last lanes.
+static void check_floored_count(Subject *subject) {
+    const GPtrArray *counters = subject->launch->counters;
+    g_autoptr(GPtrArray) accesses = covering_accesses(subject, 0);
+    for (guint i = 0; i < accesses->len; i++) {
+        const Access *access = accesses->pdata[i];
+        const Term *bound, *guard = guard_of(subject, access, 0, &bound);
+        for (guint j = 0; j < counters->len && bound && access->is_write; j++) {
+            const Counter *counter = counters->pdata[j];
+            const Rounding *rounding =
+                counter->test == guard ? rounding_of(subject->sym, subject->launch, counter->count) : NULL;
+            Gap gap;
+            if (!rounding ||
+                !term_equals(sym_times(subject->sym, rounding->divisor, access->object->element_size),
+                             access->width) ||
+                !find_remainder(subject, access, rounding, &gap))
+                continue;
+            Claim *claim =
+                claim_launch(subject, "uncovered-tail", subject->launch->range, &gap.evidence,
+                             "no thread reaches the end of '%s': the count of vectors is rounded down",
+                             array_name(subject, access));
+            describe_gap(subject, claim, &gap);
+            if (rounding->division)
+                claim_relate(claim, rounding->division->range, "the count is worked out here");
+            claim_relate(claim, access->expr->range, "the access that stops short");
+            claim->advice = "take the remaining elements one by one, or check that the size divides evenly";
+            return;
+        }
+    }
+}
+
 // The guard is worked out from the size, if in another way than the grid.
 static bool guards_size(const Subject *subject, const Access *access, int axis) {
     const Term *bound;
@@ -116,6 +158,7 @@ static bool guards_size(const Subject *subject, const Access *access, int axis) 
 }
 
 void check_uncovered_tail(Subject *subject) {
+    bool is_reported = false;
     for (int axis = 0; axis < AXES; axis++) {
         const Rounding *rounding = subject->grid[axis];
         check_clamped_block(subject, axis);
@@ -138,7 +181,10 @@ void check_uncovered_tail(Subject *subject) {
                 gap.evidence.is_edge = true;
             gap.evidence.is_error &= !gap.evidence.is_edge;
             report(subject, &gap, axis, is_guarded && is_beyond_grid);
+            is_reported = true;
             break;
         }
     }
+    if (!is_reported)
+        check_floored_count(subject);
 }

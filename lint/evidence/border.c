@@ -6,20 +6,6 @@
 
 enum { MAX_NEIGHBOURS = 64, WIDEST_STENCIL = 4 };
 
-// The offset for the first block, tile, thread and iteration.
-static const Term *at_origin(const Subject *subject, const Access *access) {
-    const Term *term = access->offset;
-    g_autoptr(GHashTable) zeros = g_hash_table_new(NULL, NULL);
-    const GPtrArray *vars = sym_vars(subject->sym, term);
-    for (guint i = 0; i < vars->len; i++)
-        if (term_is_var(vars->pdata[i], VAR_INDEX) && subject_is_threaded(subject, vars->pdata[i]))
-            g_hash_table_insert(zeros, vars->pdata[i], (gpointer)sym_const(subject->sym, 0));
-    for (int axis = AXES; axis < CUTS && cut_of(subject, access, axis).piece; axis++)
-        g_hash_table_insert(zeros, (gpointer)cut_of(subject, access, axis).piece,
-                            (gpointer)sym_const(subject->sym, 0));
-    return sym_substitute(subject->sym, term, zeros);
-}
-
 // Whether the neighbour on the other side is read, and never where `crosses` holds.
 static bool is_mirror_minded(Subject *subject, const Access *access, const Term *distance,
                              const Term *crosses) {
@@ -83,7 +69,7 @@ static bool tries_to_mind(Subject *subject, const Access *access, int axis) {
 
 Overstep overstep_of(Subject *subject, const Access *access, Border border) {
     Sym *sym = subject->sym;
-    const Term *origin = at_origin(subject, access);
+    const Term *origin = at_origin(subject, access, access->offset);
     for (int axis = 0; axis < CUTS && !term_equals(origin, 0); axis++) {
         const Coordinate *coordinate = &coordinates_of(subject, access)[axis];
         const Term *step = element_step(subject, access, axis);

@@ -167,9 +167,34 @@ static bool is_stride_loop(const Subject *subject, const Term *guard, int axis) 
     return false;
 }
 
+// A tile's halo starts before its first element, and the access with it. Returns where, or NULL.
+static const Term *halo_start(const Subject *subject, const Access *access, const Term *index) {
+    const Term *first = sym_expand(subject->sym, at_origin(subject, access, index));
+    const bool is_before = sym_range(subject->sym, subject->ordinary, first).hi < 0;
+    return is_before && !term_equals(sym_expand(subject->sym, at_origin(subject, access, access->offset)), 0)
+               ? first
+               : NULL;
+}
+
+// Groups of threads share a subscript, which the guard holds to the size, whatever the grid takes them for.
+static bool read_group_subscript(const Subject *subject, const Access *access, int axis,
+                                 Coordinate *coordinate) {
+    Sym *sym = subject->sym;
+    const Term *bound, *guard = guard_of(subject, access, axis, &bound);
+    const Term *index = bound ? term_unwrapped(guarded_index(guard)) : NULL;
+    if (!index || index->op != SYM_DIV || !mentions_thread(subject, guard) ||
+        access->width != access->object->element_size ||
+        !sym_same(sym, bound, rounding_innermost(subject->grid[axis])->size) ||
+        !sym_same(sym, access->offset, sym_times(sym, guarded_index(guard), access->width)))
+        return false;
+    *coordinate =
+        (Coordinate){.position = guarded_index(guard), .size = bound, .lanes = 1, .has_threads = true};
+    return true;
+}
+
 // Where the grid and the guard disagree, the guard's own index may be the coordinate: in a stride loop, which
-// works with any grid; where it moves by another amount for each block, and the access with it; and where it
-// is tested against a multiple of the size.
+// works with any grid; in a halo; where it moves by another amount for each block, and the access with it;
+// and where it is tested against a multiple of the size.
 static bool read_from_guard(const Subject *subject, const Access *access, int axis, Coordinate *coordinate) {
     Sym *sym = subject->sym;
     const Rounding *rounding = rounding_innermost(subject->grid[axis]);
@@ -183,13 +208,15 @@ static bool read_from_guard(const Subject *subject, const Access *access, int ax
     const int64_t element = access->object->element_size;
     const bool keeps_pace = sym_same(sym, stride, rounding->divisor);
     const Term *excess = sym_expand(sym, sym_sub(sym, bound, rounding->size));
+    const Term *origin = halo_start(subject, access, guarded_index(guard));
     bool is_trusted;
     if (is_stride_loop(subject, guard, axis))
         is_trusted =
             !keeps_pace || !term_is_const(excess) || (term_is_const(bound) && wide_abs(excess->value) > 1);
     else if (term_equals(excess, 0))
-        is_trusted =
-            !keeps_pace && !(bytes && sym_same(sym, bytes, sym_times(sym, rounding->divisor, element)));
+        is_trusted = keeps_pace
+                         ? origin != NULL
+                         : !(bytes && sym_same(sym, bytes, sym_times(sym, rounding->divisor, element)));
     else
         is_trusted = keeps_pace && !access->size && !term_is_const(rounding->size) &&
                      sym_divides(sym, rounding->size, bound);
@@ -199,6 +226,7 @@ static bool read_from_guard(const Subject *subject, const Access *access, int ax
                            sym_same(sym, bytes, sym_times(sym, stride, element));
     *coordinate = (Coordinate){.position = guarded_index(guard),
                                .size = bound,
+                               .origin = origin,
                                .lanes = is_vector ? access->width / element : 1,
                                .has_threads = true};
     return true;
@@ -248,7 +276,8 @@ const Coordinate *coordinates_of(Subject *subject, const Access *access) {
             read_coordinate(&reading, access->offset, 0, coordinate);
         if (axis >= AXES || !sym_mentions(subject->sym, access->offset, reading.cut.piece))
             continue;
-        if (!read_from_guard(subject, access, axis, coordinate))
+        if (!read_from_guard(subject, access, axis, coordinate) &&
+            !read_group_subscript(subject, access, axis, coordinate))
             read_coordinate(&reading, with_full_block(subject, access->offset, axis), 0, coordinate);
         if (coordinate->position && !coordinate->has_threads)
             borrow_guard(subject, access, axis, coordinate);

@@ -6,6 +6,7 @@
 typedef struct {
     const Term *position; // NULL where the access shows none on this axis
     const Term *size;     // that the pieces were rounded from
+    const Term *origin;   // the first position, where that lies in a halo; else NULL
     int64_t lanes;        // the elements that one vector access covers
     bool is_sparse;       // the buffer has fewer elements than the size: one for each thread or group
     bool has_threads;     // else it is the piece's first element

@@ -122,3 +122,15 @@ Cut cut_of(const Subject *subject, const Access *access, int axis) {
                      subject->grid[axis]};
     return subject->launch->counters->len ? tilings_of(subject, access)[axis - AXES] : (Cut){0};
 }
+
+const Term *at_origin(const Subject *subject, const Access *access, const Term *term) {
+    g_autoptr(GHashTable) zeros = g_hash_table_new(NULL, NULL);
+    const GPtrArray *vars = sym_vars(subject->sym, term);
+    for (guint i = 0; i < vars->len; i++)
+        if (term_is_var(vars->pdata[i], VAR_INDEX) && subject_is_threaded(subject, vars->pdata[i]))
+            g_hash_table_insert(zeros, vars->pdata[i], (gpointer)sym_const(subject->sym, 0));
+    for (int axis = AXES; axis < CUTS && cut_of(subject, access, axis).piece; axis++)
+        g_hash_table_insert(zeros, (gpointer)cut_of(subject, access, axis).piece,
+                            (gpointer)sym_const(subject->sym, 0));
+    return sym_substitute(subject->sym, term, zeros);
+}

@@ -14,3 +14,5 @@ typedef struct {
 } Cut;
 
 Cut cut_of(const Subject *subject, const Access *access, int axis);
+// A term in the access's first block, tile, thread and iteration.
+const Term *at_origin(const Subject *subject, const Access *access, const Term *term);

@@ -102,14 +102,30 @@ static bool takes_one_more(Subject *subject, const Verdict *verdict) {
     return false;
 }
 
-// A kernel that guards its input may leave a result for each thread, in a buffer as large as the launch.
+static bool is_one_for_each_group(const Subject *subject, const Access *access, const Term *position) {
+    g_autoptr(GPtrArray) parts = term_parts(access->offset);
+    for (guint i = 0; i < parts->len && access->is_write; i++) {
+        const Term *group = parts->pdata[i];
+        if ((group->op == SYM_DIV || group->op == SYM_FLOOR_DIV) && term_is_const(group->b) &&
+            sym_same(subject->sym, group->a, position) &&
+            sym_same(subject->sym, access->offset, sym_times(subject->sym, group, access->width)))
+            return true;
+    }
+    return false;
+}
+
+// A kernel that guards its input may leave a result for each thread or warp, in a buffer as large as the
+// launch.
 static bool is_per_thread(Subject *subject, const Verdict *verdict) {
     const Coordinate *coordinate = &coordinates_of(subject, verdict->access)[verdict->axis];
+    if (verdict->access->object->is_per_thread && verdict->cause == CAUSE_MISSING_GUARD)
+        return true;
     // Threads that stride over the data do not each take one stretch of it.
     if (coordinate->is_sparse && coordinate->lanes == 1 && has_iteration(subject, verdict->access->offset) &&
         !rounding_at_fault(subject, verdict)->inner)
         return true;
     return ((coordinate->is_sparse && coordinate->lanes == 1) ||
+            (coordinate->position && is_one_for_each_group(subject, verdict->access, coordinate->position)) ||
             rounding_at_fault(subject, verdict)->is_clamped) &&
            is_left_unguarded(subject, verdict->access, verdict->axis);
 }
@@ -192,7 +208,9 @@ static bool find_implied(Subject *subject, Verdict *implied, const Term *is_past
         g_hash_table_insert(subject->lint->failures, access->object, GINT_TO_POINTER(1));
         return false;
     }
-    implied->extent = MAX(reach, straddled_extent(subject, implied));
+    // A buffer of records does not end within one.
+    const Wide element = MAX(access->object->element_size, 1);
+    implied->extent = MAX((reach + element - 1) / element * element, straddled_extent(subject, implied));
     const Term *goal = sym_and(sym, fault_goal(sym, implied->evidence.fault),
                                sym_above(sym, end_of(sym, access), implied->extent));
     const Box *witness;

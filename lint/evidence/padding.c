@@ -3,6 +3,14 @@
 #include "lint/evidence/inputs.h"
 #include "lint/sym/normal.h"
 
+// A stride loop's passes are no rows: the data runs on from one into the next.
+static bool is_whole_grid(const Subject *subject, const Access *access, const Term *stride) {
+    const Launch *launch = subject->launch;
+    const Term *per_block = stride_of(subject, access->offset, launch->block_index[0]);
+    return subject->grid[0]->is_clamped && per_block &&
+           sym_same(subject->sym, stride, sym_mul(subject->sym, per_block, launch->grid[0]->term));
+}
+
 // The steps that the indices outside a coordinate make in the buffer.
 static GPtrArray *other_strides(const Subject *subject, const Access *access, const Coordinate *coordinate) {
     g_autoptr(GPtrArray) indices =
@@ -16,7 +24,7 @@ static GPtrArray *other_strides(const Subject *subject, const Access *access, co
             (index->flags & TERM_HAS_INDEX) && !term_contains(subject->sym, coordinate->position, index)
                 ? stride_of(subject, access->offset, index)
                 : NULL;
-        if (stride)
+        if (stride && !is_whole_grid(subject, access, stride))
             g_ptr_array_add(strides, (gpointer)stride);
     }
     return strides;
@@ -75,11 +83,25 @@ static bool is_told_padded_size(Subject *subject, const Access *access, int axis
     return false;
 }
 
+// The kernel picks another value for just the surplus threads to write.
+static bool fills_padding(Subject *subject, const Access *access, int axis) {
+    Sym *sym = subject->sym;
+    const Term *surplus = coordinate_is_surplus(sym, &coordinates_of(subject, access)[axis]);
+    return access->choice && term_contains(sym, access->choice, cut_of(subject, access, axis).piece) &&
+           has_inputs_of(subject, access->choice, coordinates_of(subject, access)[axis].size) &&
+           (never_holds(subject, access, sym_and(sym, surplus, access->choice)) ||
+            never_holds(subject, access, sym_and(sym, surplus, sym_not(sym, access->choice))));
+}
+
 bool is_padded(Subject *subject, const Access *access) {
     for (int axis = 0; axis < CUTS; axis++) {
         const Coordinate *coordinate = &coordinates_of(subject, access)[axis];
         const Term *step = element_step(subject, access, axis);
-        if (!step || never_holds(subject, access, coordinate_is_surplus(subject->sym, coordinate)))
+        if (never_holds(subject, access, coordinate_is_surplus(subject->sym, coordinate)))
+            continue;
+        if (fills_padding(subject, access, axis))
+            return true;
+        if (!step)
             continue;
         const Term *bound;
         const bool is_bare_tile = axis >= AXES && !guard_of(subject, access, axis, &bound);

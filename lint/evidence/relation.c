@@ -106,10 +106,18 @@ static bool is_safe_with(Subject *subject, const Path *path, Fault fault, const 
     return is_safe;
 }
 
+// A relation takes two. Nobody stands between the program and the one number that it reads in.
+static bool is_lone_parsed(const Subject *subject, const GPtrArray *inputs) {
+    const InputInfo *info = inputs->len == 1 ? input_info(subject, inputs->pdata[0]) : NULL;
+    return info && info->is_parsed && !info->is_guessed && info->sizes_allocation && !subject->shaping->len;
+}
+
 bool relation_may_prevent(Subject *subject, const Path *path, Fault fault, const Access *access,
                           const Box *witness) {
     static const Wide extremes[] = {1, 1 << 10, 1 << 24};
     g_autoptr(GPtrArray) inputs = free_inputs(subject, path, fault, access);
+    if (is_lone_parsed(subject, inputs))
+        return false;
     const Box *fixed = subject_fix_inputs(subject, witness);
     Wide largest = 0;
     for (guint i = 0; i < subject->shaping->len; i++)

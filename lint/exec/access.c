@@ -60,13 +60,26 @@ static const Term *part_of(Exec *exec, const IrExpr *expr) {
     return NULL;
 }
 
-void record_access(Exec *exec, const Value *place, int64_t width, bool is_write, const IrExpr *expr) {
-    if (!exec->launch || exec->rehearsals || !expr || width <= 0)
+static void record(Exec *exec, const Value *place, Access access) {
+    if (!exec->launch || exec->rehearsals || !access.expr || access.width <= 0)
         return;
-    for (const Frame *frame = exec->frame; frame && !is_users(expr); frame = frame->caller)
-        expr = frame->call ? frame->call : expr;
-    record_on_path(exec, exec->state.path, place,
-                   (Access){.expr = expr, .part = part_of(exec, expr), .width = width, .is_write = is_write});
+    for (const Frame *frame = exec->frame; frame && !is_users(access.expr); frame = frame->caller)
+        access.expr = frame->call ? frame->call : access.expr;
+    access.part = part_of(exec, access.expr);
+    record_on_path(exec, exec->state.path, place, access);
+}
+
+void record_access(Exec *exec, const Value *place, int64_t width, bool is_write, const IrExpr *expr) {
+    record(exec, place, (Access){.expr = expr, .width = width, .is_write = is_write});
+}
+
+static const Term *choice_behind(const Value *value) {
+    if (value->kind == VALUE_AGGREGATE && value->cell_count)
+        return choice_behind(value->cells[0].value);
+    if (value->kind == VALUE_UNKNOWN)
+        return value->step == STEP_EITHER ? value->left->term : NULL;
+    const bool is_number = value->kind == VALUE_INT || value->kind == VALUE_REAL;
+    return is_number && term_unwrapped(value->term)->op == SYM_ITE ? term_unwrapped(value->term)->a : NULL;
 }
 
 // The host finds the same in one element until it is written.
@@ -236,7 +249,8 @@ static void name_number(const Exec *exec, const Term *number, const Value *place
 }
 
 void store(Exec *exec, const Value *place, const IrType *type, const Value *value, const IrExpr *expr) {
-    record_access(exec, place, type->size, true, expr);
+    record(exec, place,
+           (Access){.expr = expr, .width = type->size, .choice = choice_behind(value), .is_write = true});
     if (type_is_integer(type) && value->kind != VALUE_INT)
         value = value_convert(exec, value, type, NULL);
     if (value->kind == VALUE_INT)

@@ -15,6 +15,17 @@ static const Value *new_argument(Exec *exec, const IrVar *param, bool is_input) 
     return load(exec, place, type, NULL);
 }
 
+void run_from_outside(Exec *exec, const IrFunction *function, const Value *self, bool has_inputs) {
+    const Value **args = ARENA_ARRAY(exec->arena, const Value *, function->param_count);
+    for (int i = 0; i < function->param_count; i++)
+        args[i] = new_argument(exec, function->params[i], has_inputs);
+    // A program has at least its own name. Every option test asks, which would tie them all together.
+    if (function->is_main && function->param_count)
+        args[0] = value_int(exec, opaque_term(exec, (Interval){1, INT32_MAX}, NULL));
+    run_function(&(Call){
+        .exec = exec, .function = function, .self = self, .args = args, .count = function->param_count});
+}
+
 static void run_entry(Exec *exec, const IrFunction *function, bool has_inputs) {
     exec->entry++;
     state_restore(exec, (State){0});
@@ -24,18 +35,14 @@ static void run_entry(Exec *exec, const IrFunction *function, bool has_inputs) {
     exec->unchecked_from = exec->trace->launches->len;
     exec->globals = arena_table(exec->arena, NULL, NULL);
     exec->answers = arena_table(exec->arena, g_str_hash, g_str_equal);
-    const Value **args = ARENA_ARRAY(exec->arena, const Value *, function->param_count);
-    for (int i = 0; i < function->param_count; i++)
-        args[i] = new_argument(exec, function->params[i], has_inputs);
-    // A program has at least its own name. Every option test asks, which would tie them all together.
-    if (function->is_main && function->param_count)
-        args[0] = value_int(exec, opaque_term(exec, (Interval){1, INT32_MAX}, NULL));
-    Call call = {.exec = exec, .function = function, .args = args, .count = function->param_count};
+    const Value *self = NULL;
     if (function->owner) {
         const IrType pointer = {.kind = IR_TYPE_POINTER, .size = size_type.size, .element = function->owner};
-        call.self = has_inputs ? value_input(exec, &pointer, "this") : value_opaque(exec, &pointer, NULL);
+        self = has_inputs ? value_input(exec, &pointer, "this") : value_opaque(exec, &pointer, NULL);
     }
-    run_function(&call);
+    if (has_inputs && !function->is_constructor)
+        run_setups(exec, function, self);
+    run_from_outside(exec, function, self, has_inputs);
     exec->trace->is_cut_short |= is_exhausted(exec);
 }
 

@@ -210,6 +210,13 @@ const Term *call_term(const Call *call, int index);
 // The type of what argument `index` points or refers to.
 const IrType *call_pointee(const Call *call, int index);
 
+// entry.c
+// Calls a function as another file would, with inputs or else opaque values for its parameters.
+void run_from_outside(Exec *exec, const IrFunction *function, const Value *self, bool has_inputs);
+
+// setup.c
+void run_setups(Exec *exec, const IrFunction *entry, const Value *self);
+
 // opaque_call.c
 const Value *run_opaque(Call *call);
 

@@ -8,6 +8,7 @@ enum {
     MODEL_LAUNCHES = 2,
     MODEL_SETS_ATTRIBUTE = 4,
     MODEL_ALLOCATES = 8, // so many bytes as its second argument, through its first
+    MODEL_ALLOCATES_ROWS = 16,
 };
 
 typedef struct {

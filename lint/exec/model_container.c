@@ -57,6 +57,15 @@ static const Value *vector_element(Call *call) {
     return step_from(call, vector_data(call), element_of(call->function->owner));
 }
 
+static const Value *vector_end_element(Call *call) {
+    Sym *sym = call->exec->sym;
+    const IrType *element = element_of(call->function->owner);
+    const Term *count = handle_count(call->exec, model_handle(call), ".size()")->term;
+    return element ? value_offset(call->exec, vector_data(call),
+                                  sym_times(sym, sym_plus(sym, count, -1), call->variant * element->size))
+                   : NULL;
+}
+
 // Iterators are not followed, so whoever gets one may do anything with the elements.
 static const Value *vector_iterator(Call *call) {
     overwrite(call->exec, vector_data(call), false);
@@ -67,6 +76,37 @@ static const Value *pointer_make(Call *call) {
     const bool is_pointer = call->count && (call->expr->args[0]->type->kind == IR_TYPE_POINTER ||
                                             type_is_handle(call->expr->args[0]->type));
     return is_pointer ? set_handle(call, call_value(call, 0)) : NULL;
+}
+
+// The library's own choice of a constructor is not in sight, so only one that leaves no doubt is followed.
+static const Value *pointer_make_new(Call *call) {
+    Exec *exec = call->exec;
+    const IrType *type = element_of(call->expr->type);
+    if (type && type->kind == IR_TYPE_ARRAY && call->count == 1)
+        return new_allocation(exec, sym_times(exec->sym, call_term(call, 0), type->element->size),
+                              call->expr);
+    const IrFunction *constructor = overview_only_constructor(exec->overview, type, call->count);
+    const Value **args = ARENA_ARRAY(exec->arena, const Value *, call->count);
+    for (int i = 0; constructor && i < call->count; i++) {
+        const IrType *param = constructor->params[i]->type, *given = call->expr->args[i]->type;
+        if (param->kind == IR_TYPE_REFERENCE && param->element == given)
+            args[i] = call->args[i];
+        else if (param == given || (param->kind != IR_TYPE_RECORD && param->kind != IR_TYPE_REFERENCE &&
+                                    given->kind != IR_TYPE_RECORD))
+            args[i] = value_convert(exec, call_value(call, i), param, NULL);
+        else
+            return NULL;
+    }
+    if (!constructor)
+        return NULL;
+    const Value *place = new_allocation(exec, sym_const(exec->sym, type->size), call->expr);
+    const Value *made = run_function(&(Call){.exec = exec,
+                                             .expr = call->expr,
+                                             .function = constructor,
+                                             .self = place,
+                                             .args = args,
+                                             .count = call->count});
+    return made ? place : NULL;
 }
 
 static const Value *pointer_element(Call *call) {
@@ -89,8 +129,11 @@ const Model container_models[] = {
     {"vector::size", vector_size, false, 0},
     {"vector::empty", vector_size, true, 0},
     {"vector::operator[] vector::at", vector_element, 0, MODEL_GIVES_PLACE},
-    {"vector::begin vector::end vector::front vector::back", vector_iterator, 0, 0},
+    {"vector::front", vector_end_element, false, MODEL_GIVES_PLACE},
+    {"vector::back", vector_end_element, true, MODEL_GIVES_PLACE},
+    {"vector::begin vector::end", vector_iterator, 0, 0},
     {"pointer::new pointer::reset", pointer_make, 0, 0},
+    {"make_unique make_shared", pointer_make_new, 0, 0},
     {"pointer::get pointer::operator& pointer::operator->", model_handle, 0, 0},
     {"pointer::operator*", model_handle, 0, MODEL_GIVES_PLACE},
     {"pointer::operator[]", pointer_element, 0, MODEL_GIVES_PLACE},

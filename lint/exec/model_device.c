@@ -6,17 +6,17 @@
 // The second is from cudaSurfaceBoundaryMode.
 enum { SURFACE_WRITE = 4, BOUNDARY_MODE_TRAP = 2 };
 
-static const IrExpr *pointee_expr(const Call *call) {
-    const IrExpr *pointer = call->expr->args[0];
+static const IrExpr *pointee_expr(const Call *call, int index) {
+    const IrExpr *pointer = call->expr->args[index];
     return pointer->kind == IR_EXPR_ADDRESS ? pointer->a : pointer;
 }
 
 static const Value *cached_load(Call *call) {
-    return load(call->exec, call->args[0], call->expr->type, pointee_expr(call));
+    return load(call->exec, call->args[0], call->expr->type, pointee_expr(call, 0));
 }
 
 static const Value *cached_store(Call *call) {
-    store(call->exec, call->args[0], call->expr->args[1]->type, call_value(call, 1), pointee_expr(call));
+    store(call->exec, call->args[0], call->expr->args[1]->type, call_value(call, 1), pointee_expr(call, 0));
     return value_unknown();
 }
 
@@ -24,12 +24,24 @@ static const Value *atomic(Call *call) {
     const IrType *pointer = call->count ? call->expr->args[0]->type : NULL;
     if (!pointer || !pointer->element)
         return NULL;
-    store(call->exec, call->args[0], pointer->element, value_unknown(), pointee_expr(call));
+    store(call->exec, call->args[0], pointer->element, value_unknown(), pointee_expr(call, 0));
     const Object *object = call->args[0]->kind == VALUE_POINTER ? call->args[0]->object : NULL;
     if (call->exec->launch &&
         !(object && (object->space == SPACE_SHARED || object->space == SPACE_DYNAMIC_SHARED)))
         call->exec->launch->draws_tickets = true;
     return call_result(call);
+}
+
+// A generator's state is the one record that is handed over.
+static const Value *random_state(Call *call) {
+    for (int i = call->count; i-- > 0 && call->exec->launch;) {
+        const IrExpr *pointer = call->expr->args[i];
+        if (pointer->type->kind != IR_TYPE_POINTER || pointer->type->element->kind != IR_TYPE_RECORD)
+            continue;
+        store(call->exec, call->args[i], pointer->type->element, value_unknown(), pointee_expr(call, i));
+        return value_opaque(call->exec, call->expr->type, thread_source(call->exec));
+    }
+    return NULL;
 }
 
 // The coordinates come last but for the boundary mode, after the surface. Only the default mode traps.
@@ -178,6 +190,8 @@ const Model device_models[] = {
     {"atomicAdd~ atomicSub~ atomicExch~ atomicMin~ atomicMax~ atomicInc~ atomicDec~ atomicCAS~ atomicAnd~ "
      "atomicOr~ atomicXor~ gpuAtomic~",
      atomic, 0, 0},
+    {"curand curand4 curand_init curand_uniform~ curand_normal~ curand_log_normal~ curand_poisson~",
+     random_state, 0, 0},
     {"surf1Dread", surface_access, 1, 0},
     {"surf2Dread surf1DLayeredread", surface_access, 2, 0},
     {"surf3Dread surf2DLayeredread", surface_access, 3, 0},

@@ -235,8 +235,8 @@ static const Value *last_error(Call *call) {
 const Model runtime_models[] = {
     {"cudaMalloc cudaMallocManaged cudaMallocAsync cudaMallocFromPoolAsync cudaMallocHost cudaHostAlloc",
      allocate, 0, MODEL_ALLOCATES},
-    {"cudaMallocPitch", allocate_pitched, 0, 0},
-    {"cudaMalloc3D", allocate_volume, 0, 0},
+    {"cudaMallocPitch", allocate_pitched, 0, MODEL_ALLOCATES_ROWS},
+    {"cudaMalloc3D", allocate_volume, 0, MODEL_ALLOCATES_ROWS},
     {"cudaHostGetDevicePointer cudaGetSymbolAddress", alias, 0, 0},
     {"cudaMemcpyToSymbol~", copy_to_symbol, 0, 0},
     {"cudaGetDeviceProperties cudaGetDeviceProperties_v2", get_properties, 0, 0},

@@ -9,6 +9,7 @@ typedef struct {
     const IrFunction *function;
     GHashTable *users;  // IrFunction -> the functions that name it
     GHashTable *models; // IrFunction -> Model
+    bool is_clearing;   // the write in hand is of 0 or null
 } Reader;
 
 static void append_to(Arena *arena, GHashTable *table, const void *key, const void *item) {
@@ -26,16 +27,25 @@ static void count_write(Overview *overview, const IrVar *var) {
     g_hash_table_insert(overview->assigned, (gpointer)var, GINT_TO_POINTER(writes_of(overview, var) + 1));
 }
 
+static void note_setter(const Reader *reader, const void *state) {
+    if (reader->function && !reader->is_clearing)
+        append_to(reader->arena, reader->overview->setters, state, reader->function);
+}
+
 static void note_written(const Reader *reader, const IrExpr *place) {
     while (place && place->kind != IR_EXPR_VAR) {
+        if (place->kind == IR_EXPR_MEMBER && place->field)
+            note_setter(reader, place->field);
         const bool is_part = place->kind == IR_EXPR_MEMBER || place->kind == IR_EXPR_CAST ||
                              (place->kind == IR_EXPR_INDEX && place->a->type->kind == IR_TYPE_ARRAY);
         place = is_part ? place->a : NULL;
     }
     if (place && place->var->storage != IR_STORAGE_LOCAL)
         count_write(reader->overview, place->var);
-    if (place && place->var->storage == IR_STORAGE_GLOBAL)
+    if (place && place->var->storage == IR_STORAGE_GLOBAL) {
         append_to(reader->arena, reader->overview->writes, reader->function, place->var);
+        note_setter(reader, place->var);
+    }
 }
 
 static void note_handed_on(const Reader *reader, const IrExpr *value, const IrType *as) {
@@ -45,8 +55,20 @@ static void note_handed_on(const Reader *reader, const IrExpr *value, const IrTy
         note_written(reader, value);
 }
 
+static bool is_zero(const IrExpr *value) {
+    return ir_without_casts(value)->kind == IR_EXPR_INT && !ir_without_casts(value)->integer;
+}
+
+static bool names_state(const IrExpr *expr) {
+    if (expr->kind == IR_EXPR_VAR)
+        return expr->var->storage == IR_STORAGE_GLOBAL;
+    return expr->kind == IR_EXPR_MEMBER && expr->field && expr->a->kind == IR_EXPR_DEREF &&
+           expr->a->a->kind == IR_EXPR_THIS;
+}
+
 static void read_expr(void *data, const IrExpr *expr) {
-    const Reader *reader = data;
+    Reader *reader = data;
+    reader->is_clearing = expr->kind == IR_EXPR_ASSIGN && is_zero(expr->b);
     Overview *overview = reader->overview;
     const IrFunction *callee = expr->function;
     if (expr->kind == IR_EXPR_ASSIGN || expr->kind == IR_EXPR_INCREMENT || expr->kind == IR_EXPR_ADDRESS ||
@@ -61,6 +83,8 @@ static void read_expr(void *data, const IrExpr *expr) {
         g_hash_table_add(overview->address_taken, (gpointer)callee);
     if (!reader->function)
         return;
+    if (names_state(expr))
+        append_to(reader->arena, overview->uses, reader->function, expr);
     if (callee && callee != reader->function) {
         append_to(reader->arena, reader->users, callee, reader->function);
         append_to(reader->arena, overview->callees, reader->function, callee);
@@ -74,12 +98,17 @@ static void read_expr(void *data, const IrExpr *expr) {
         model && (model->traits & MODEL_ALLOCATES) ? ir_without_casts(expr->args[0]) : NULL;
     if (target && target->kind == IR_EXPR_ADDRESS && target->a->kind == IR_EXPR_VAR)
         g_hash_table_insert(overview->allocations, (gpointer)target->a->var, (gpointer)expr);
+    if (model && (model->traits & (MODEL_ALLOCATES | MODEL_ALLOCATES_ROWS)))
+        g_hash_table_add(overview->allocating, (gpointer)reader->function);
     if (model && (model->traits & MODEL_LAUNCHES))
         g_ptr_array_add(overview->launch_calls, (gpointer)expr);
 }
 
 static void read_stmt(void *data, const IrStmt *stmt) {
-    const Reader *reader = data;
+    Reader *reader = data;
+    reader->is_clearing = stmt->kind == IR_STMT_INIT && is_zero(stmt->expr);
+    if (stmt->kind == IR_STMT_INIT)
+        note_written(reader, stmt->target);
     if (stmt->kind == IR_STMT_DECL)
         note_handed_on(reader, stmt->var->init, stmt->var->type);
     for (int i = 0; i < stmt->mentioned_count; i++)
@@ -108,15 +137,22 @@ const Overview *overview_of(Arena *arena, const IrUnit *unit) {
                            .allocations = arena_table(arena, NULL, NULL),
                            .writes = arena_table(arena, NULL, NULL),
                            .callees = arena_table(arena, NULL, NULL),
+                           .allocating = arena_table(arena, NULL, NULL),
+                           .constructors = arena_table(arena, NULL, NULL),
+                           .setters = arena_table(arena, NULL, NULL),
+                           .uses = arena_table(arena, NULL, NULL),
                            .changing_exports = arena_list(arena),
                            .launch_calls = arena_list(arena)};
-    Reader reader = {arena, overview, NULL, arena_table(arena, NULL, NULL), arena_table(arena, NULL, NULL)};
+    Reader reader = {arena, overview, NULL, arena_table(arena, NULL, NULL), arena_table(arena, NULL, NULL),
+                     false};
     const IrVisitor visitor = {read_expr, read_stmt, &reader};
     for (guint i = 0; i < unit->globals->len; i++)
         ir_walk_expr(&visitor, ((const IrVar *)unit->globals->pdata[i])->init);
     for (guint i = 0; i < unit->functions->len; i++) {
         reader.function = unit->functions->pdata[i];
         ir_walk_stmt(&visitor, reader.function->body);
+        if (reader.function->is_constructor)
+            append_to(arena, overview->constructors, reader.function->owner, reader.function);
     }
     spread_launching(&reader, unit);
     for (guint i = 0; i < unit->globals->len; i++) {
@@ -144,15 +180,44 @@ static void add_new(GPtrArray *all, const GPtrArray *more, GHashTable *seen) {
             g_ptr_array_add(all, more->pdata[i]);
 }
 
+GPtrArray *overview_reached_from(const Overview *overview, const IrFunction *function) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *functions = g_ptr_array_new();
+    g_ptr_array_add(functions, (gpointer)function);
+    for (guint i = 0; i < functions->len; i++)
+        add_new(functions, g_hash_table_lookup(overview->callees, functions->pdata[i]), seen);
+    return functions;
+}
+
 GPtrArray *overview_written_by(const Overview *overview, const IrFunction *function) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    g_autoptr(GPtrArray) functions = overview_reached_from(overview, function);
     GPtrArray *globals = g_ptr_array_new();
     add_new(globals, overview->changing_exports, seen);
-    g_ptr_array_add(functions, (gpointer)function);
-    for (guint i = 0; function && i < functions->len; i++) {
+    for (guint i = 0; function && i < functions->len; i++)
         add_new(globals, g_hash_table_lookup(overview->writes, functions->pdata[i]), seen);
-        add_new(functions, g_hash_table_lookup(overview->callees, functions->pdata[i]), seen);
-    }
     return globals;
+}
+
+const IrFunction *overview_only_setter(const Overview *overview, const void *state) {
+    const GPtrArray *setters = g_hash_table_lookup(overview->setters, state);
+    for (guint i = 1; setters && i < setters->len; i++)
+        if (setters->pdata[i] != setters->pdata[0])
+            return NULL;
+    return setters ? setters->pdata[0] : NULL;
+}
+
+const IrFunction *overview_only_constructor(const Overview *overview, const IrType *type, int param_count) {
+    const GPtrArray *constructors = g_hash_table_lookup(overview->constructors, type);
+    const IrFunction *only = NULL;
+    for (guint i = 0; constructors && i < constructors->len; i++) {
+        const IrFunction *constructor = constructors->pdata[i];
+        if (constructor->param_count != param_count ||
+            (param_count == 1 && constructor->params[0]->type->element == type))
+            continue;
+        if (only)
+            return NULL;
+        only = constructor;
+    }
+    return only;
 }

@@ -14,6 +14,7 @@ typedef struct {
     int64_t width;
     const Term *part;       // where the pointer variable that is subscripted points, or NULL
     const Term *low, *high; // the member array or row that it must stay in, or NULL
+    const Term *choice;     // the condition that picks a write's value among two, or NULL
     const Path *path;
     bool is_write;
 } Access;

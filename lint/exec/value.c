@@ -110,11 +110,16 @@ static bool is_pointer_like(const IrType *type) {
     return type->kind == IR_TYPE_POINTER || type->kind == IR_TYPE_REFERENCE || type_is_handle(type);
 }
 
+static bool is_random_state(const IrType *type) {
+    return type && type->is_system && type->name && g_str_has_prefix(type->name, "curandState");
+}
+
 static Object *unseen_object(Exec *exec, const IrType *pointer) {
     const int64_t element_size = pointer->element ? pointer->element->size : 0;
     return object_new(exec, (Object){.space = SPACE_MEMORY,
                                      .element_size = element_size,
                                      .is_lasting = true,
+                                     .is_per_thread = is_random_state(pointer->element),
                                      .is_pointee = pointer->kind == IR_TYPE_POINTER});
 }
 
@@ -212,6 +217,9 @@ const Value *value_merge(Exec *exec, const Term *condition, const Value *a, cons
         return value_pointer(exec, a->object, sym_ite(exec->sym, condition, a->term, b->term));
     const bool is_mismatched = is_number || b->kind == VALUE_INT || b->kind == VALUE_REAL ||
                                a->kind == VALUE_AGGREGATE || b->kind == VALUE_AGGREGATE;
+    // Data that gives way to a constant is still unknown, but what picks between them is kept.
+    if (exec->launch && (a->kind == VALUE_REAL || b->kind == VALUE_REAL))
+        return value_new(exec, (Value){.step = STEP_EITHER, .left = value_int(exec, condition)});
     if (is_mismatched || choices_in(a) + choices_in(b) > MAX_CHOICES)
         return value_unknown();
     return value_new(exec, (Value){.kind = VALUE_CHOICE, .term = condition, .left = a, .right = b});

@@ -37,6 +37,7 @@ typedef struct {
     bool has_escaped;  // code that was not followed may use it
     bool is_from_file;
     bool is_from_device; // a kernel or the runtime has written it
+    bool is_per_thread;  // it holds a library's state, of which programs keep one for each thread launched
     bool is_view;        // it stands for one dimension of a tensor, and has no address
     unsigned writes;     // on any path, so far
     const Contents *initial;
@@ -45,7 +46,7 @@ typedef struct {
 } Object;
 
 typedef enum {
-    VALUE_UNKNOWN,
+    VALUE_UNKNOWN, // with STEP_EITHER, `left` is the condition that picks it
     VALUE_INT,     // `term`
     VALUE_REAL,    // `term`
     VALUE_POINTER, // `term` bytes into `object`, which is NULL for a null pointer

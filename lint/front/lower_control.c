@@ -151,6 +151,30 @@ static void lower_for(Lowering *lw, GPtrArray *into, CXCursor cursor, Cursors ch
     loop->step = parts[FOR_STEP] ? lower_expr(lw, *parts[FOR_STEP]) : NULL;
 }
 
+static bool is_counted(const IrType *type) {
+    if (type->kind == IR_TYPE_ARRAY)
+        return type->count >= 0;
+    return type->is_opaque && g_strcmp0(type->name, "std::vector") == 0 && type->template_arg_count &&
+           type->template_args[0].type && type->template_args[0].type->kind != IR_TYPE_BOOL;
+}
+
+// `size()`, or with an index `[]`. Nothing need have instantiated them, and their names find their models.
+static const IrExpr *vector_call(Lowering *lw, const IrExpr *vector, const IrExpr *index) {
+    const IrType *type = index ? vector->type->template_args[0].type : lw->long_type;
+    IrFunction *method = ARENA_NEW(lw->arena, IrFunction);
+    method->name = method->display = index ? "std::vector::operator[]" : "std::vector::size";
+    method->result = index ? type_reference_to(lw, type) : type;
+    method->owner = vector->type;
+    method->is_system = method->is_const_method = true;
+    IrExpr *call = expr_of(lw, IR_EXPR_CALL, type, vector);
+    call->function = method;
+    g_autoptr(GPtrArray) args = g_ptr_array_new();
+    if (index)
+        g_ptr_array_add(args, (void *)index);
+    expr_set_args(lw, call, args);
+    return call;
+}
+
 // Returns the element for the loop's variable.
 static const IrExpr *count_through(Lowering *lw, GPtrArray *into, IrStmt *loop, const IrExpr *array) {
     const IrRange range = array->range;
@@ -159,12 +183,15 @@ static const IrExpr *count_through(Lowering *lw, GPtrArray *into, IrStmt *loop, 
     variable_declare(lw, into, elements);
     variable_declare(lw, into, index);
     const IrExpr *position = expr_var(lw, index, range);
+    const IrExpr *whole = expr_var(lw, elements, range);
+    const bool is_array = array->type->kind == IR_TYPE_ARRAY;
     loop->expr = expr_binary(lw, IR_OP_LT, lw->bool_type, position,
-                             expr_int(lw, array->type->count, lw->long_type, range));
+                             is_array ? expr_int(lw, array->type->count, lw->long_type, range)
+                                      : vector_call(lw, whole, NULL));
     IrExpr *step = expr_of(lw, IR_EXPR_INCREMENT, lw->long_type, position);
     step->integer = 1;
     loop->step = step;
-    return expr_index(lw, expr_var(lw, elements, range), position);
+    return is_array ? expr_index(lw, whole, position) : vector_call(lw, whole, position);
 }
 
 static void lower_range_for(Lowering *lw, GPtrArray *into, Cursors parts, IrRange range) {
@@ -173,7 +200,7 @@ static void lower_range_for(Lowering *lw, GPtrArray *into, Cursors parts, IrRang
     g_autoptr(GPtrArray) body = g_ptr_array_new();
     const IrExpr *element = NULL;
     const bool is_iterated = iterate_through(lw, into, loop, parts.at[0], sequence);
-    if (sequence->type->kind == IR_TYPE_ARRAY && sequence->type->count >= 0) {
+    if (is_counted(sequence->type)) {
         element = count_through(lw, into, loop, sequence);
     } else if (!is_iterated) {
         stmt_add(lw, into, IR_STMT_EXPR, sequence->range)->expr = sequence;

@@ -204,9 +204,9 @@ typedef enum {
     IR_STMT_EXPR,  // `expr`
     IR_STMT_INIT,  // a constructor initialises the member, base or whole object `target` with `expr`
     IR_STMT_IF,    // `expr`, `body`, `otherwise`; either branch may be NULL
-    // `expr` (NULL for ever), `body`, `step`, `tests_last` for do-while. A range-for over an array or a
-    // braced list is a counted loop. One over a user's class calls its begin, end, !=, ++ and *, with
-    // nameless iterators. Any other has an UNKNOWN condition and element.
+    // `expr` (NULL for ever), `body`, `step`, `tests_last` for do-while. A range-for over an array, a
+    // vector or a braced list is a counted loop. One over a user's class calls its begin, end, !=, ++ and *,
+    // with nameless iterators. Any other has an UNKNOWN condition and element.
     IR_STMT_LOOP,
     IR_STMT_SWITCH, // `expr` and `children`, among which the CASE labels stand directly
     IR_STMT_CASE,   // a label: `expr`, or NULL for default

@@ -4,7 +4,7 @@
 #include "lint/sym/exhaust.h"
 #include "lint/sym/solve.h"
 
-enum { SMALLEST_START = 2, VECTOR_START = 6, CORNER_INDICES = 6 };
+enum { SMALLEST_START = 2, VECTOR_START = 6, VECTOR_LANES = 16, CORNER_INDICES = 6 };
 enum { STARTS = 10, QUICK_STARTS = 4, MAX_SPLITS = 2, STEP_BUDGET = 250000, EVERYDAY = 1000 };
 
 static uint32_t next_random(Search *search) {
@@ -25,7 +25,7 @@ static Wide starting_size(Search *search, int start, int order, int sizes) {
         return everyday * (order % 4 + 1) / 2 + 1;
     case 4:
         return sizes <= 2 ? 1024 : 32;
-    // It fills vectors of 16, but no larger block.
+    // It fills vectors of 16, or with one more the shorter ones that are asked for, but no larger block.
     case VECTOR_START:
         return sizes <= 1 ? 1008 : sizes <= 3 ? 112 : 48;
     default:
@@ -35,6 +35,17 @@ static Wide starting_size(Search *search, int start, int order, int sizes) {
 
 static bool is_free_size(const Slot *var) {
     return var->term->var->kind == VAR_INPUT && !var->term->var->usual && var->range.hi - var->range.lo > 1;
+}
+
+// The number that a condition asks a variable to be a multiple of, or 0.
+static Wide required_factor(const Search *search, const Slot *var) {
+    for (guint i = 0; i < search->roots->len; i++) {
+        const Term *root = tape_slot(&search->tape, g_array_index(search->roots, int, i))->term;
+        if (root->op == SYM_EQ && term_equals(root->b, 0) && root->a->op == SYM_REM &&
+            term_unwrapped(root->a->a) == var->term && term_is_const(root->a->b))
+            return root->a->b->value;
+    }
+    return 0;
 }
 
 static void set_start(Search *search, int start) {
@@ -48,7 +59,10 @@ static void set_start(Search *search, int start) {
         if (var->term->var->kind == VAR_INDEX)
             var->setting = (Setting){0, is_last && var->a};
         else if (is_free_size(var))
-            var->setting = (Setting){starting_size(search, start, order++, sizes), false};
+            var->setting =
+                (Setting){starting_size(search, start, order++, sizes) +
+                              (start == VECTOR_START ? required_factor(search, var) % VECTOR_LANES : 0),
+                          false};
         else if (var->term->var->usual)
             var->setting = (Setting){var->term->var->usual, false};
         else
@@ -70,7 +84,7 @@ static void lower(Search *search, guint number, Wide floor) {
         return;
     // A size that must fill vectors, but no block, is just past a round one.
     const Wide first_round = (Wide)1 << wide_bit_length(bad);
-    for (Wide lanes = 16; lanes > 1 && !var->a && floor == EVERYDAY; lanes /= 2)
+    for (Wide lanes = VECTOR_LANES; lanes > 1 && !var->a && floor == EVERYDAY; lanes /= 2)
         if (first_round + lanes < good && holds_at(search, number, first_round + lanes))
             return;
     // Bisection alone would lose a size that has to be a multiple.

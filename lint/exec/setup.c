@@ -1,0 +1,92 @@
+// A library allocates in one function, or a constructor, and launches in another. Such a set-up is run before
+// the entry point, which then sees the fields and globals that nothing else sets.
+#include "lint/exec/exec.h"
+
+// A field of `this`, or a global, that the entry point uses.
+typedef struct {
+    const Value *place;
+    const IrType *type;
+    const IrFunction *setup; // NULL where it has none
+    const Value *value;
+} Slot;
+
+static const IrFunction *setup_of(const Exec *exec, const IrExpr *use, const GPtrArray *reached) {
+    const IrFunction *entry = reached->pdata[0];
+    const IrFunction *setter =
+        overview_only_setter(exec->overview, use->kind == IR_EXPR_VAR ? (const void *)use->var : use->field);
+    if (!setter || g_ptr_array_find((GPtrArray *)reached, setter, NULL) ||
+        setter->owner != (use->kind == IR_EXPR_VAR ? NULL : entry->owner))
+        return NULL;
+    const bool allocates = setter->is_exported && g_hash_table_contains(exec->overview->allocating, setter);
+    return allocates || (setter->is_constructor && setter->param_count) ? setter : NULL;
+}
+
+static GArray *slots_of(Exec *exec, const IrFunction *entry, const Value *self) {
+    g_autoptr(GPtrArray) reached = overview_reached_from(exec->overview, entry);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GArray *slots = g_array_new(false, false, sizeof(Slot));
+    for (guint i = 0; i < reached->len; i++) {
+        const GPtrArray *uses = g_hash_table_lookup(exec->overview->uses, reached->pdata[i]);
+        for (guint j = 0; uses && j < uses->len; j++) {
+            const IrExpr *use = uses->pdata[j];
+            const bool is_global = use->kind == IR_EXPR_VAR;
+            if ((!is_global && (use->a->type != entry->owner || use->field->is_bit_field)) ||
+                !g_hash_table_add(seen, is_global ? (gpointer)use->var : (gpointer)use->field))
+                continue;
+            const Slot slot = {
+                is_global ? variable_place(exec, use->var) : value_at(exec, self, use->field->offset),
+                is_global ? use->var->type : use->field->type, setup_of(exec, use, reached), NULL};
+            g_array_append_val(slots, slot);
+        }
+    }
+    return slots;
+}
+
+// Not so a placeholder, which another file may replace, or a buffer of a fixed capacity, which callers mind.
+static bool tells_something(const Value *value) {
+    if (value->kind == VALUE_INT)
+        return !(value->term->flags & TERM_HAS_OPAQUE) && value->term->range.hi > 0;
+    if (value->kind == VALUE_POINTER)
+        return value->object && (value->object->shape ||
+                                 (value->object->size && (value->object->size->flags & TERM_HAS_INPUT)));
+    bool any = false;
+    for (int i = 0; value->kind == VALUE_AGGREGATE && i < value->cell_count; i++) {
+        if (value->cells[i].value->kind == VALUE_INT && !tells_something(value->cells[i].value))
+            return false;
+        any |= tells_something(value->cells[i].value);
+    }
+    return any;
+}
+
+static void run_setup(Exec *exec, const IrFunction *setup, const Value *self, GArray *slots) {
+    for (guint i = 0; i < slots->len; i++) {
+        Slot *slot = &g_array_index(slots, Slot, i);
+        slot->value = load(exec, slot->place, slot->type, NULL);
+    }
+    const State before = state_fork(exec);
+    exec->rehearsals++;
+    run_from_outside(exec, setup, setup->owner ? self : NULL, true);
+    exec->rehearsals--;
+    if (is_dead(exec)) {
+        state_restore(exec, before);
+        return;
+    }
+    for (guint i = 0; i < slots->len; i++) {
+        const Slot *slot = &g_array_index(slots, Slot, i);
+        const Value *value = load(exec, slot->place, slot->type, NULL);
+        if (!value_same(value, slot->value) && (slot->setup != setup || !tells_something(value)))
+            store(exec, slot->place, slot->type, slot->value, NULL);
+    }
+}
+
+void run_setups(Exec *exec, const IrFunction *entry, const Value *self) {
+    g_autoptr(GArray) slots = slots_of(exec, entry, self);
+    g_autoptr(GPtrArray) setups = g_ptr_array_new();
+    for (guint i = 0; i < slots->len; i++) {
+        const IrFunction *setup = g_array_index(slots, Slot, i).setup;
+        if (setup && !g_ptr_array_find(setups, setup, NULL))
+            g_ptr_array_insert(setups, setup->is_constructor ? 0 : -1, (gpointer)setup);
+    }
+    for (guint i = 0; i < setups->len; i++)
+        run_setup(exec, setups->pdata[i], self, slots);
+}
