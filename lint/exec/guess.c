@@ -34,20 +34,13 @@ static unsigned outcomes_of(const Guessing *guessing, const Term *outcome, const
                                                     : 0;
 }
 
-static bool may_be_opaque(const Term *term, int *room) {
-    if (!term || !(term->flags & TERM_HAS_OPAQUE) || --*room < 0)
-        return false;
-    return (term->flags & TERM_IS_OPAQUE) || may_be_opaque(term->op == SYM_ITE ? NULL : term->a, room) ||
-           may_be_opaque(term->b, room) || may_be_opaque(term->c, room);
-}
-
 // A choice that may give a lost number is one itself, and so is a parsed number that a loader may fail to
 // set.
 static bool may_be_lost(const Guessing *guessing, const Term *term) {
-    int room = MOST_CHOICES;
     // So is a size that was scaled by an unknown float.
     if (term->op == SYM_TRUNCATE)
-        return term->b ? term->b->op == SYM_VAR && term->b->var->source : may_be_opaque(term, &room);
+        return term->b ? term->b->op == SYM_VAR && term->b->var->source : (term->flags & TERM_IS_OPAQUE) != 0;
+    int room = MOST_CHOICES;
     const unsigned outcomes = outcomes_of(guessing, term, NULL, &room);
     return (outcomes & GIVES_LOST) || outcomes == (GIVES_PARSED | GIVES_OPAQUE);
 }

@@ -56,8 +56,9 @@ static int unrolling(Exec *exec, const Induction *induction) {
         return is_counted && room >= HOST_UNROLLED / 2 && gains_by_unrolling(induction) ? MOST_UNROLLED : 0;
     }
     const Wide trips = induction->trips->value;
-    // What a search leaves behind, as one for a logarithm does, has no closed form.
-    const bool is_search = !exec->launch && !exec->rehearsals && induction->left_with->len;
+    // What a search leaves behind or returns, as one for a logarithm or in a table does, has no closed form.
+    const bool is_search =
+        !exec->launch && (induction->returns || (!exec->rehearsals && induction->left_with->len));
     // A benchmark that sweeps through sizes would have each of its launches checked dozens of times.
     const bool is_sweep = induction->has_launches && trips > HOST_UNROLLED;
     const bool is_worth_it = trips <= ALWAYS_UNROLLED ||
