@@ -190,6 +190,26 @@ static bool expects_any_size(Subject *subject, const Access *access) {
     return has_guard || !may_be_habit;
 }
 
+// An allocation of a given capacity holds what lies within the sizes, so that only the surplus is at fault.
+static const Term *holds_the_rest(Subject *subject, const Access *access) {
+    Sym *sym = subject->sym;
+    const Term *end = end_of(sym, access);
+    if (!access->size || !(access->size->flags & TERM_HAS_INPUT) || subject->guesses->len)
+        return sym_const(sym, 1);
+    for (int axis = 0; axis < CUTS; axis++) {
+        const Coordinate *coordinate = &coordinates_of(subject, access)[axis];
+        const Term *step = element_step(subject, access, axis);
+        if (!step && coordinate->has_threads)
+            return sym_const(sym, 1);
+        const Term *excess =
+            step ? sym_sub(sym, sym_plus(sym, coordinate->position, coordinate->lanes), coordinate->size)
+                 : NULL;
+        if (excess)
+            end = sym_sub(sym, end, sym_mul(sym, sym_binary(sym, SYM_MAX, excess, sym_const(sym, 0)), step));
+    }
+    return end == end_of(sym, access) ? sym_const(sym, 1) : sym_le(sym, end, access->size);
+}
+
 // Looks for a thread where `is_past` holds that reaches further than the others.
 static bool find_implied(Subject *subject, Verdict *implied, const Term *is_past, const Term *size,
                          bool trusts_guesses) {
@@ -198,8 +218,10 @@ static bool find_implied(Subject *subject, Verdict *implied, const Term *is_past
     // An allocation in sight must be overrun too, or the witness would be none.
     const Term *is_outside =
         access->size ? sym_lt(sym, access->size, end_of(sym, access)) : sym_const(sym, 1);
+    const Term *fits = implied->axis >= 0 ? holds_the_rest(subject, access) : sym_const(sym, 1);
     if (g_hash_table_contains(subject->lint->failures, access->object) ||
-        !find_fault(subject, implied, sym_and(sym, is_past, is_outside), size, trusts_guesses))
+        !find_fault(subject, implied, sym_and(sym, is_past, sym_and(sym, is_outside, fits)), size,
+                    trusts_guesses))
         return false;
 
     const Box *fixed = subject_fix_inputs(subject, implied->evidence.witness);

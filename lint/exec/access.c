@@ -189,9 +189,11 @@ static void name_after(const Exec *exec, const Value *value, const Object *holde
 
 static bool has_quotient(const Term *term) {
     g_autoptr(GPtrArray) parts = term_parts(term);
-    for (guint i = 0; i < parts->len; i++)
-        if (((const Term *)parts->pdata[i])->op == SYM_DIV || ((const Term *)parts->pdata[i])->op == SYM_REM)
+    for (guint i = 0; i < parts->len; i++) {
+        const SymOp op = ((const Term *)parts->pdata[i])->op;
+        if (op == SYM_DIV || op == SYM_FLOOR_DIV || op == SYM_REM || op == SYM_BIT_AND)
             return true;
+    }
     return false;
 }
 

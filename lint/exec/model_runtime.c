@@ -58,6 +58,14 @@ static const Value *alias(Call *call) {
     return give_pointer(call, call->args[1]);
 }
 
+// One that starts inside a buffer may see to the tail that a launch leaves.
+static const Value *fill_bytes(Call *call) {
+    const Value *start = call->args[0];
+    if (start->kind == VALUE_POINTER && start->object && !term_equals(start->term, 0))
+        start->object->has_escaped = true;
+    return NULL;
+}
+
 // The copy succeeds, so what it copies fits.
 static const Value *copy_to_symbol(Call *call) {
     Exec *exec = call->exec;
@@ -238,6 +246,7 @@ const Model runtime_models[] = {
     {"cudaMallocPitch", allocate_pitched, 0, MODEL_ALLOCATES_ROWS},
     {"cudaMalloc3D", allocate_volume, 0, MODEL_ALLOCATES_ROWS},
     {"cudaHostGetDevicePointer cudaGetSymbolAddress", alias, 0, 0},
+    {"cudaMemset cudaMemsetAsync", fill_bytes, 0, 0},
     {"cudaMemcpyToSymbol~", copy_to_symbol, 0, 0},
     {"cudaGetDeviceProperties cudaGetDeviceProperties_v2", get_properties, 0, 0},
     {"getCurrentDeviceProperties getDeviceProperties", current_properties, 0, 0},

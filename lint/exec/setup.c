@@ -10,11 +10,11 @@ typedef struct {
     const Value *value;
 } Slot;
 
-static const IrFunction *setup_of(const Exec *exec, const IrExpr *use, const GPtrArray *reached) {
-    const IrFunction *entry = reached->pdata[0];
+static const IrFunction *setup_of(const Exec *exec, const IrExpr *use, const IrFunction *entry) {
     const IrFunction *setter =
         overview_only_setter(exec->overview, use->kind == IR_EXPR_VAR ? (const void *)use->var : use->field);
-    if (!setter || g_ptr_array_find((GPtrArray *)reached, setter, NULL) ||
+    // Its callers may round or check what they hand it.
+    if (!setter || setter == entry || g_hash_table_contains(exec->overview->called, setter) ||
         setter->owner != (use->kind == IR_EXPR_VAR ? NULL : entry->owner))
         return NULL;
     const bool allocates = setter->is_exported && g_hash_table_contains(exec->overview->allocating, setter);
@@ -35,7 +35,7 @@ static GArray *slots_of(Exec *exec, const IrFunction *entry, const Value *self) 
                 continue;
             const Slot slot = {
                 is_global ? variable_place(exec, use->var) : value_at(exec, self, use->field->offset),
-                is_global ? use->var->type : use->field->type, setup_of(exec, use, reached), NULL};
+                is_global ? use->var->type : use->field->type, setup_of(exec, use, entry), NULL};
             g_array_append_val(slots, slot);
         }
     }

@@ -134,6 +134,7 @@ static void describe(Lowering *lw, IrFunction *function, CXCursor decl, bool is_
     function->display = display_name(lw, function, decl);
     function->is_constructor = decl.kind == CXCursor_Constructor;
     function->is_const_method = clang_CXXMethod_isConst(decl);
+    function->is_private = clang_getCXXAccessSpecifier(decl) == CX_CXXPrivate;
     function->is_main = strcmp(function->name, "main") == 0 && !function->is_system;
     function->is_exported = clang_getCursorLinkage(decl) == CXLinkage_External &&
                             !clang_Cursor_isFunctionInlined(decl) && !cursor_is_instance(decl);

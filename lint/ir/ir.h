@@ -254,6 +254,7 @@ struct IrFunction {
     // Callable from another file: external linkage and neither inline nor an implicit instantiation; or an
     // explicit instantiation.
     bool is_exported;
+    bool is_private;
 };
 
 // One parse of a file.
