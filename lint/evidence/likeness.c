@@ -69,7 +69,8 @@ static void mix_access(Print *print, const Access *access) {
         mix(print, access->object->element_size);
     }
     mix(print, access->width);
-    const Term *const terms[] = {access->offset, access->part, access->size, access->low, access->high};
+    const Term *const terms[] = {access->offset, access->part, access->size,
+                                 access->low,    access->high, access->choice};
     for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
         mix_term(print, terms[i]);
     mix_path(print, access->path);

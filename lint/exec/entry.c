@@ -72,21 +72,24 @@ static const IrFunction *main_of(const IrUnit *unit) {
     return NULL;
 }
 
-// A private method takes its callers' values, if any of them is in sight.
-static bool is_open_to_all(const Overview *overview, const IrFunction *function) {
-    return function->is_exported &&
-           !(function->is_private && g_hash_table_contains(overview->called, function));
-}
-
 static void run_entries(Exec *exec, const IrUnit *unit) {
     const Overview *overview = exec->overview;
     const IrFunction *main_function = main_of(unit);
     for (guint i = 0; i < unit->functions->len; i++) {
         const IrFunction *function = unit->functions->pdata[i];
-        const bool is_entry = main_function ? function == main_function : is_open_to_all(overview, function);
+        const bool is_entry =
+            main_function ? function == main_function : function->is_exported && !function->is_private;
         if (is_entry && !function->is_kernel && !function->is_device_only &&
             g_hash_table_contains(overview->launching, function))
             run_entry(exec, function, !main_function);
+    }
+    // A private method takes its callers' values, if they are in sight.
+    for (guint i = 0; i < unit->functions->len && !main_function; i++) {
+        const IrFunction *function = unit->functions->pdata[i];
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        if (function->is_exported && function->is_private && !function->is_kernel &&
+            !function->is_device_only && leads_to_unreached_goal(exec, function, seen))
+            run_entry(exec, function, true);
     }
     for (guint i = 0; i < unit->functions->len; i++) {
         const IrFunction *function = unit->functions->pdata[i];

@@ -62,7 +62,7 @@ static const Value *vector_end_element(Call *call) {
     const IrType *element = element_of(call->function->owner);
     const Term *count = handle_count(call->exec, model_handle(call), ".size()")->term;
     return element ? value_offset(call->exec, vector_data(call),
-                                  sym_times(sym, sym_plus(sym, count, -1), call->variant * element->size))
+                                  sym_times(sym, sym_plus(sym, count, -1), call->variant ? element->size : 0))
                    : NULL;
 }
 
@@ -82,7 +82,9 @@ static const Value *pointer_make(Call *call) {
 static const Value *pointer_make_new(Call *call) {
     Exec *exec = call->exec;
     const IrType *type = element_of(call->expr->type);
-    if (type && type->kind == IR_TYPE_ARRAY && call->count == 1)
+    if (!type)
+        return NULL;
+    if (type->kind == IR_TYPE_ARRAY && call->count == 1)
         return new_allocation(exec, sym_times(exec->sym, call_term(call, 0), type->element->size),
                               call->expr);
     const IrFunction *constructor = overview_only_constructor(exec->overview, type, call->count);

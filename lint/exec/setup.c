@@ -2,6 +2,8 @@
 // the entry point, which then sees the fields and globals that nothing else sets.
 #include "lint/exec/exec.h"
 
+enum { SETUP_STEPS = 20000 };
+
 // A field of `this`, or a global, that the entry point uses.
 typedef struct {
     const Value *place;
@@ -64,10 +66,14 @@ static void run_setup(Exec *exec, const IrFunction *setup, const Value *self, GA
         slot->value = load(exec, slot->place, slot->type, NULL);
     }
     const State before = state_fork(exec);
+    const int64_t last_step = exec->last_step;
+    exec->last_step = MIN(last_step, exec->steps + SETUP_STEPS);
     exec->rehearsals++;
     run_from_outside(exec, setup, setup->owner ? self : NULL, true);
     exec->rehearsals--;
-    if (is_dead(exec)) {
+    const bool has_ended = !is_dead(exec) && !is_exhausted(exec);
+    exec->last_step = last_step;
+    if (!has_ended) {
         state_restore(exec, before);
         return;
     }
