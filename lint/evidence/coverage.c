@@ -135,12 +135,17 @@ bool find_remainder(Subject *subject, const Access *access, const Rounding *roun
         !sym_same(sym, access->size, sym_times(sym, rounding->size, object->element_size)))
         return false;
     const Term *has_rest = sym_nonzero(sym, sym_binary(sym, SYM_REM, rounding->size, rounding->own_divisor));
-    const Question question = {.fault = {has_rest, access->size},
+    // A replay needs a first vector that is taken, and watches the one element.
+    const Term *has_first = sym_above(sym, access->size, access->width);
+    const Question question = {.fault = {sym_and(sym, has_rest, has_first), access->size},
                                .thread_path = subject->launch->kernel_path,
                                .is_ordinary_only = true};
-    *gap = (Gap){.access = access};
+    *gap = (Gap){0};
     if (!weigh(subject, &question, &gap->evidence))
         return false;
+    Access *element = arena_copy(subject->lint->arena, access, sizeof *access);
+    element->width = MIN(access->width, object->element_size);
+    gap->access = element;
     gap->offset = value_at_witness(subject, gap->evidence.witness, access->size) - object->element_size;
     return is_untouched(subject, object, gap->offset, subject_fix_inputs(subject, gap->evidence.witness), 0);
 }

@@ -20,6 +20,20 @@ class AnalysisTest(ProjectTest):
         return launch
 
 
+class Witnesses(AnalysisTest):
+    def test_a_dropped_lane_is_the_buffers_last_element(self):
+        (finding,) = self.lint("""
+        __global__ void clear(float4 *v, int n) {
+            for (int i = blockIdx.x * 32 + threadIdx.x; i < n / 4; i += 32 * gridDim.x) v[i] = float4{};
+        }
+        void f(int n) { float *v; cudaMalloc(&v, n * sizeof(float)); clear<<<2, 32>>>((float4 *)v, n); }
+        """)["findings"]
+        witness = finding["witness"]
+        size, fault = witness["buffers"][0]["bytes"], witness["fault"]
+        self.assertEqual((fault["offset"], fault["width"]), (size - 4, 4))
+        self.assertGreater(size, 16)
+
+
 class Listing(AnalysisTest):
     def test_shape_size_and_accesses(self):
         launch = self.launch(FILL + "void f(float *v, int n) { fill<<<(n + 255) / 256, 256>>>(v, n); }")
