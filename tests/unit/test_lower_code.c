@@ -113,6 +113,9 @@ static const Example statements[] = {
      "_: int[2] & = {1, 2}; _: long = 0; loop ((_ < 2); ++_) { i: int = _[_]; (n += i); }"},
     {"#include <vector>\n"
      "void f(std::vector<int> v) { for (int i : v) break; }",
+     "loop ((_ < _.std::vector::size()); ++_) { i: int = _.std::vector::operator[](_); break; }"},
+    {"#include <list>\n"
+     "void f(std::list<int> v) { for (int i : v) break; }",
      "loop (unknown(); ) { i: int = unknown(); break; }"},
     {"void f(int n) { try { throw 1; } catch (...) { n = 2; } }", "void { { throw; } }"},
     {"void f(int n) { goto out; out: n = 1; }", "goto out; out: (n = 1);"},
