@@ -6,10 +6,10 @@ enum { SETUP_STEPS = 20000 };
 
 // A field of `this`, or a global, that the entry point uses.
 typedef struct {
-    const Value *place;
+    const IrExpr *use;
     const IrType *type;
     const IrFunction *setup; // NULL where it has none
-    const Value *value;
+    const Value *place, *value;
 } Slot;
 
 static const IrFunction *setup_of(const Exec *exec, const IrExpr *use, const IrFunction *entry) {
@@ -23,7 +23,7 @@ static const IrFunction *setup_of(const Exec *exec, const IrExpr *use, const IrF
     return allocates || (setter->is_constructor && setter->param_count) ? setter : NULL;
 }
 
-static GArray *slots_of(Exec *exec, const IrFunction *entry, const Value *self) {
+static GArray *slots_of(const Exec *exec, const IrFunction *entry) {
     g_autoptr(GPtrArray) reached = overview_reached_from(exec->overview, entry);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GArray *slots = g_array_new(false, false, sizeof(Slot));
@@ -35,13 +35,25 @@ static GArray *slots_of(Exec *exec, const IrFunction *entry, const Value *self) 
             if ((!is_global && (use->a->type != entry->owner || use->field->is_bit_field)) ||
                 !g_hash_table_add(seen, is_global ? (gpointer)use->var : (gpointer)use->field))
                 continue;
-            const Slot slot = {
-                is_global ? variable_place(exec, use->var) : value_at(exec, self, use->field->offset),
-                is_global ? use->var->type : use->field->type, setup_of(exec, use, entry), NULL};
+            const Slot slot = {.use = use,
+                               .type = is_global ? use->var->type : use->field->type,
+                               .setup = setup_of(exec, use, entry)};
             g_array_append_val(slots, slot);
         }
     }
     return slots;
+}
+
+// A global's initialiser runs when its place is first asked for, and needs a frame.
+static void find_places(Exec *exec, const IrFunction *entry, const Value *self, GArray *slots) {
+    Frame frame = {.function = entry};
+    exec->frame = &frame;
+    for (guint i = 0; i < slots->len; i++) {
+        Slot *slot = &g_array_index(slots, Slot, i);
+        slot->place = slot->use->kind == IR_EXPR_VAR ? variable_place(exec, slot->use->var)
+                                                     : value_at(exec, self, slot->use->field->offset);
+    }
+    exec->frame = NULL;
 }
 
 // Not so a placeholder, which another file may replace, or a buffer of a fixed capacity, which callers mind.
@@ -86,13 +98,15 @@ static void run_setup(Exec *exec, const IrFunction *setup, const Value *self, GA
 }
 
 void run_setups(Exec *exec, const IrFunction *entry, const Value *self) {
-    g_autoptr(GArray) slots = slots_of(exec, entry, self);
+    g_autoptr(GArray) slots = slots_of(exec, entry);
     g_autoptr(GPtrArray) setups = g_ptr_array_new();
     for (guint i = 0; i < slots->len; i++) {
         const IrFunction *setup = g_array_index(slots, Slot, i).setup;
         if (setup && !g_ptr_array_find(setups, setup, NULL))
             g_ptr_array_insert(setups, setup->is_constructor ? 0 : -1, (gpointer)setup);
     }
+    if (setups->len)
+        find_places(exec, entry, self, slots);
     for (guint i = 0; i < setups->len; i++)
         run_setup(exec, setups->pdata[i], self, slots);
 }
