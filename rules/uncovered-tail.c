@@ -119,34 +119,39 @@ static void check_clamped_block(Subject *subject, int axis) {
     }
 }
 
+// The count of vectors that guards the access, if it is a size divided by the access's lanes; or NULL.
+static const Rounding *vector_count(const Subject *subject, const Access *access) {
+    const GPtrArray *counters = subject->launch->counters;
+    const Term *bound, *guard = guard_of(subject, access, 0, &bound);
+    for (guint i = 0; i < counters->len && bound; i++) {
+        const Counter *counter = counters->pdata[i];
+        const Rounding *rounding =
+            counter->test == guard ? rounding_of(subject->sym, subject->launch, counter->count) : NULL;
+        if (rounding && term_equals(sym_times(subject->sym, rounding->divisor, access->object->element_size),
+                                    access->width))
+            return rounding;
+    }
+    return NULL;
+}
+
 // A kernel that takes whole vectors, up to a count that is rounded down, needs code for the last lanes.
 static void check_floored_count(Subject *subject) {
-    const GPtrArray *counters = subject->launch->counters;
     g_autoptr(GPtrArray) accesses = covering_accesses(subject, 0);
     for (guint i = 0; i < accesses->len; i++) {
         const Access *access = accesses->pdata[i];
-        const Term *bound, *guard = guard_of(subject, access, 0, &bound);
-        for (guint j = 0; j < counters->len && bound && access->is_write; j++) {
-            const Counter *counter = counters->pdata[j];
-            const Rounding *rounding =
-                counter->test == guard ? rounding_of(subject->sym, subject->launch, counter->count) : NULL;
-            Gap gap;
-            if (!rounding ||
-                !term_equals(sym_times(subject->sym, rounding->divisor, access->object->element_size),
-                             access->width) ||
-                !find_remainder(subject, access, rounding, &gap))
-                continue;
-            Claim *claim =
-                claim_launch(subject, "uncovered-tail", subject->launch->range, &gap.evidence,
-                             "no thread reaches the end of '%s': the count of vectors is rounded down",
-                             array_name(subject, access));
-            describe_gap(subject, claim, &gap);
-            if (rounding->division)
-                claim_relate(claim, rounding->division->range, "the count is worked out here");
-            claim_relate(claim, access->expr->range, "the access that stops short");
-            claim->advice = "take the remaining elements one by one, or check that the size divides evenly";
-            return;
-        }
+        const Rounding *rounding = access->is_write ? vector_count(subject, access) : NULL;
+        Gap gap;
+        if (!rounding || !find_remainder(subject, access, rounding, &gap))
+            continue;
+        Claim *claim = claim_launch(subject, "uncovered-tail", subject->launch->range, &gap.evidence,
+                                    "no thread reaches the end of '%s': the count of vectors is rounded down",
+                                    array_name(subject, access));
+        describe_gap(subject, claim, &gap);
+        if (rounding->division)
+            claim_relate(claim, rounding->division->range, "the count is worked out here");
+        claim_relate(claim, access->expr->range, "the access that stops short");
+        claim->advice = "take the remaining elements one by one, or check that the size divides evenly";
+        return;
     }
 }
 

@@ -151,17 +151,23 @@ static bool read_coordinate(const Reading *reading, const Term *term, int nestin
     return true;
 }
 
+bool steps_by_grid(const Subject *subject, const Term *term, const Term *step, int axis) {
+    const Launch *launch = subject->launch;
+    const Term *per_block = stride_of(subject, term, launch->block_index[axis]);
+    return per_block &&
+           sym_same(subject->sym, step, sym_mul(subject->sym, per_block, launch->grid[axis]->term));
+}
+
 // Whether a guard is the condition of a loop that steps by the whole grid.
 static bool is_stride_loop(const Subject *subject, const Term *guard, int axis) {
     Sym *sym = subject->sym;
     const Term *index = guarded_index(guard);
-    const Term *per_block = stride_of(subject, index, subject->launch->block_index[axis]);
     const GPtrArray *vars = sym_vars(sym, index);
     for (guint i = 0; i < vars->len; i++) {
         const Term *var = vars->pdata[i];
         const Term *step =
             term_is_var(var, VAR_INDEX) && !var->var->name ? stride_of(subject, index, var) : NULL;
-        if (step && sym_same(sym, step, sym_mul(sym, per_block, subject->launch->grid[axis]->term)))
+        if (step && steps_by_grid(subject, index, step, axis))
             return true;
     }
     return false;

@@ -23,3 +23,5 @@ const Term *access_is_surplus(Subject *subject, const Access *access);
 const Term *element_step(Subject *subject, const Access *access, int axis);
 // What a term gains from one step of a variable, read ideally; NULL if that varies.
 const Term *stride_of(const Subject *subject, const Term *term, const Term *variable);
+// Whether `step` is what all the blocks along an axis add to `term`.
+bool steps_by_grid(const Subject *subject, const Term *term, const Term *step, int axis);

@@ -3,14 +3,6 @@
 #include "lint/evidence/inputs.h"
 #include "lint/sym/normal.h"
 
-// A stride loop's passes are no rows: the data runs on from one into the next.
-static bool is_whole_grid(const Subject *subject, const Access *access, const Term *stride) {
-    const Launch *launch = subject->launch;
-    const Term *per_block = stride_of(subject, access->offset, launch->block_index[0]);
-    return subject->grid[0]->is_clamped && per_block &&
-           sym_same(subject->sym, stride, sym_mul(subject->sym, per_block, launch->grid[0]->term));
-}
-
 // The steps that the indices outside a coordinate make in the buffer.
 static GPtrArray *other_strides(const Subject *subject, const Access *access, const Coordinate *coordinate) {
     g_autoptr(GPtrArray) indices =
@@ -24,7 +16,8 @@ static GPtrArray *other_strides(const Subject *subject, const Access *access, co
             (index->flags & TERM_HAS_INDEX) && !term_contains(subject->sym, coordinate->position, index)
                 ? stride_of(subject, access->offset, index)
                 : NULL;
-        if (stride && !is_whole_grid(subject, access, stride))
+        // A stride loop's passes are no rows: the data runs on from one into the next.
+        if (stride && !(subject->grid[0]->is_clamped && steps_by_grid(subject, access->offset, stride, 0)))
             g_ptr_array_add(strides, (gpointer)stride);
     }
     return strides;

@@ -88,8 +88,10 @@ static const Value *pointer_make_new(Call *call) {
         return new_allocation(exec, sym_times(exec->sym, call_term(call, 0), type->element->size),
                               call->expr);
     const IrFunction *constructor = overview_only_constructor(exec->overview, type, call->count);
+    if (!constructor)
+        return NULL;
     const Value **args = ARENA_ARRAY(exec->arena, const Value *, call->count);
-    for (int i = 0; constructor && i < call->count; i++) {
+    for (int i = 0; i < call->count; i++) {
         const IrType *param = constructor->params[i]->type, *given = call->expr->args[i]->type;
         if (param->kind == IR_TYPE_REFERENCE && param->element == given)
             args[i] = call->args[i];
@@ -99,8 +101,6 @@ static const Value *pointer_make_new(Call *call) {
         else
             return NULL;
     }
-    if (!constructor)
-        return NULL;
     const Value *place = new_allocation(exec, sym_const(exec->sym, type->size), call->expr);
     const Value *made = run_function(&(Call){.exec = exec,
                                              .expr = call->expr,
